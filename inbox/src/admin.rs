@@ -9,14 +9,15 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use crate::http::{self, Gate, Handler, Pass, Request, Response};
-use crate::metrics::{self, StoreHealth};
-use crate::settings::Source;
+use crate::metrics::StoreHealth;
+use crate::scrape;
+use crate::settings::LiveSources;
 use crate::store::{Worker, inspect};
 
 const COUNT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Admin {
-    pub sources: Vec<Arc<Source>>,
+    pub sources: LiveSources,
     pub health: Arc<StoreHealth>,
     /// The senders' listener's.
     pub gate: Arc<Gate>,
@@ -37,7 +38,8 @@ impl Handler for Admin {
 impl Admin {
     /// A paused source is no failure here: a load balancer would stop sending events that can still be stored.
     fn health(&self) -> Response {
-        let paused = self.sources.iter().filter(|source| source.counters.is_paused());
+        let sources = self.sources.borrow().clone();
+        let paused = sources.iter().filter(|source| source.counters.is_paused());
         let paused: Vec<_> = paused.map(|source| &source.name).collect();
         let (status, store) =
             if self.health.is_good() { (StatusCode::OK, "ok") } else { (StatusCode::SERVICE_UNAVAILABLE, "failing") };
@@ -46,7 +48,8 @@ impl Admin {
 
     async fn metrics(&self) -> Response {
         let backlog = timeout(COUNT_TIMEOUT, self.store.run(inspect::backlog)).await.ok().and_then(Result::ok);
-        let text = metrics::render(&self.sources, &self.health, &self.gate, backlog.as_deref());
+        let sources = self.sources.borrow().clone();
+        let text = scrape::render(&sources, &self.health, &self.gate, backlog.as_deref());
         http::respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", text)
     }
 }

@@ -3,14 +3,17 @@
 #![forbid(unsafe_code)]
 
 mod admin;
+mod crypto;
 mod error;
 mod event;
 mod forward;
 mod http;
-mod log;
+mod logging;
 mod metrics;
 mod operate;
 mod receive;
+mod schedule;
+mod scrape;
 mod serve;
 mod settings;
 mod signals;
@@ -18,13 +21,10 @@ mod store;
 mod time;
 mod upkeep;
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use error::Error;
-
-/// Gives the secret in a file, or a message that calls the file by the setting's name.
-pub type ReadSecret = fn(&Path, &str) -> Result<String, String>;
+pub use settings::ReadSecret;
 
 /// Receive webhooks durably and forward them to your application
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ enum Command {
 /// Runs the subcommand. It exits with 0 when done, 1 when that was not possible, and 2 for a wrong call.
 pub fn run(args: Args, read_secret: ReadSecret) -> ExitCode {
     // An error means that the rest of the command has installed it already.
-    let _ = crypto_provider().install_default();
+    let _ = crypto::provider().install_default();
     let result = match args.command {
         Command::Serve(flags) => flags.settings(read_secret).and_then(serve::run),
         Command::List(list) => list.run(),
@@ -60,9 +60,4 @@ pub fn run(args: Args, read_secret: ReadSecret) -> ExitCode {
         Command::Resume(resume) => resume.run(),
     };
     result.map_or_else(Error::report, |()| ExitCode::SUCCESS)
-}
-
-#[allow(deprecated, reason = "ring has no post-quantum key exchange, but the core links it already")]
-fn crypto_provider() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
 }

@@ -1,16 +1,20 @@
-//! What the inbox counts, and its Prometheus text.
+//! What the inbox counts. Counts go by a source's name, and so outlast a reload.
 
-use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
-use crate::http::Gate;
-use crate::settings::Source;
-use crate::store::State;
-use crate::store::inspect::Backlog;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::Registry;
+
 use crate::time::{self, Millis};
 
+const ACKNOWLEDGE_SECONDS: [f64; 10] = [0.001, 0.005, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 3.0, 10.0];
+const DELIVER_SECONDS: [f64; 10] = [0.05, 0.25, 1.0, 5.0, 15.0, 60.0, 600.0, 3600.0, 21_600.0, 86_400.0];
 /// Longer than the wait between two failing turns of the forwarder.
 const UNHEALTHY_AFTER_FAILURE: Millis = 5_000;
 /// The forwarder turns several times a second, so this much silence is a store that hangs.
@@ -37,28 +41,83 @@ impl Received {
 
 const ATTEMPT_RESULTS: [&str; 2] = ["failure", "success"];
 
-#[derive(Default)]
+type Labels<const N: usize> = [(&'static str, Arc<str>); N];
+
+struct Families {
+    requests: Family<Labels<2>, Counter>,
+    refusals: Family<Labels<2>, Counter>,
+    attempts: Family<Labels<2>, Counter>,
+    acknowledging: Family<Labels<1>, Histogram>,
+    delivering: Family<Labels<1>, Histogram>,
+    paused: Family<Labels<1>, Gauge>,
+}
+
+static FAMILIES: LazyLock<Families> = LazyLock::new(|| Families {
+    requests: Family::default(),
+    refusals: Family::default(),
+    attempts: Family::default(),
+    acknowledging: Family::new_with_constructor(|| Histogram::new(ACKNOWLEDGE_SECONDS)),
+    delivering: Family::new_with_constructor(|| Histogram::new(DELIVER_SECONDS)),
+    paused: Family::default(),
+});
+
+pub fn register(registry: &mut Registry) {
+    let Families { requests, refusals, attempts, acknowledging, delivering, .. } = &*FAMILIES;
+    registry.register("requests", "Requests to a source, by what became of them", requests.clone());
+    registry.register("refusals", "Refused requests, by the error's code", refusals.clone());
+    registry.register("attempts", "Attempts to forward an event", attempts.clone());
+    registry.register("acknowledge_seconds", "From a request's head to its event's commit", acknowledging.clone());
+    registry.register("deliver_seconds", "From an event's arrival to the application's 2xx", delivering.clone());
+}
+
+/// A request to a path that no source has counts under the empty name.
+pub fn count_refusal(source: Option<&str>, code: &str) {
+    FAMILIES.refusals.get_or_create(&[("source", source.unwrap_or_default().into()), ("code", code.into())]).inc();
+}
+
 pub struct SourceCounters {
-    requests: [AtomicU64; Received::NAMES.len()],
-    attempts: [AtomicU64; ATTEMPT_RESULTS.len()],
-    is_paused: AtomicBool,
+    labels: Labels<1>,
+    requests: [Counter; Received::NAMES.len()],
+    attempts: [Counter; ATTEMPT_RESULTS.len()],
+    paused: Gauge,
 }
 
 impl SourceCounters {
+    pub fn of(source: &str) -> Self {
+        let source = ("source", Arc::from(source));
+        let counter = |family: &Family<Labels<2>, Counter>, result: &str| {
+            family.get_or_create_owned(&[source.clone(), ("result", result.into())])
+        };
+        Self {
+            requests: Received::NAMES.map(|result| counter(&FAMILIES.requests, result)),
+            attempts: ATTEMPT_RESULTS.map(|result| counter(&FAMILIES.attempts, result)),
+            paused: FAMILIES.paused.get_or_create_owned(&[source.clone()]),
+            labels: [source],
+        }
+    }
+
     pub fn count_request(&self, outcome: Received) {
-        self.requests[outcome as usize].fetch_add(1, Relaxed);
+        self.requests[outcome as usize].inc();
     }
 
     pub fn count_attempt(&self, succeeded: bool) {
-        self.attempts[usize::from(succeeded)].fetch_add(1, Relaxed);
+        self.attempts[usize::from(succeeded)].inc();
+    }
+
+    pub fn time_acknowledgement(&self, took: Duration) {
+        FAMILIES.acknowledging.get_or_create(&self.labels).observe(took.as_secs_f64());
+    }
+
+    pub fn time_delivery(&self, took: Duration) {
+        FAMILIES.delivering.get_or_create(&self.labels).observe(took.as_secs_f64());
     }
 
     pub fn set_paused(&self, is_paused: bool) {
-        self.is_paused.store(is_paused, Relaxed);
+        self.paused.set(is_paused.into());
     }
 
     pub fn is_paused(&self) -> bool {
-        self.is_paused.load(Relaxed)
+        self.paused.get() == 1
     }
 }
 
@@ -81,41 +140,4 @@ impl StoreHealth {
         let age = |at: &AtomicI64| time::now() - at.load(Relaxed);
         age(&self.worked_at) < UNHEALTHY_AFTER_SILENCE && age(&self.failed_at) > UNHEALTHY_AFTER_FAILURE
     }
-}
-
-/// `backlog` is absent when the store cannot be read.
-pub fn render(sources: &[Arc<Source>], health: &StoreHealth, gate: &Gate, backlog: Option<&[Backlog]>) -> String {
-    let (mut requests, mut attempts, mut paused, mut events) = (vec![], vec![], vec![], vec![]);
-    for source in sources {
-        // A source's name needs no escaping.
-        let labels = |more: &str, value: &str| format!("{{source=\"{}\",{more}=\"{value}\"}}", source.name);
-        let by_result = |(result, count): (&str, &AtomicU64)| (labels("result", result), count.load(Relaxed));
-        requests.extend(Received::NAMES.into_iter().zip(&source.counters.requests).map(by_result));
-        attempts.extend(ATTEMPT_RESULTS.into_iter().zip(&source.counters.attempts).map(by_result));
-        paused.push((format!("{{source=\"{}\"}}", source.name), u8::from(source.counters.is_paused())));
-        for (state, name) in [(State::Pending, "pending"), (State::Failed, "failed")] {
-            let count = |backlog: &[Backlog]| {
-                backlog.iter().find(|it| it.source == source.name && it.state == state).map_or(0, |it| it.events)
-            };
-            events.extend(backlog.map(|backlog| (labels("state", name), count(backlog))));
-        }
-    }
-    let single = |value: u64| vec![(String::new(), value)];
-    [
-        family("requests_total", "POSTs from senders, by what became of them.", requests),
-        family("attempts_total", "Attempts to forward an event.", attempts),
-        family("events", "Undelivered events in the store.", events),
-        family("paused", "1 while forwarding is paused.", paused),
-        family("store_up", "1 while the store takes writes.", single(health.is_good().into())),
-        family("connections", "Open connections from senders.", single(gate.connections() as u64)),
-        family("evictions_total", "Connections closed to make room for others.", single(gate.evictions.load(Relaxed))),
-    ]
-    .concat()
-}
-
-fn family(name: &str, help: &str, samples: Vec<(String, impl Display)>) -> String {
-    let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-    let name = format!("hookseal_inbox_{name}");
-    let samples = samples.into_iter().map(|(labels, value)| format!("{name}{labels} {value}\n"));
-    [format!("# HELP {name} {help}\n# TYPE {name} {kind}\n")].into_iter().chain(samples).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hookseal::{Answer, Context, Outcome, host};
 use http_body_util::{BodyExt, Full};
@@ -10,7 +10,6 @@ use hyper::body::{Body, Incoming};
 use hyper::header::{ALLOW, HeaderValue, RETRY_AFTER};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
-use serde_json::json;
 use tokio::sync::{Notify, Semaphore};
 use tokio::task::block_in_place;
 use tokio::time::timeout;
@@ -18,9 +17,9 @@ use tokio::time::timeout;
 use crate::error::{Error, Result};
 use crate::event::{self, Event, Headers};
 use crate::http::{self, Handler, Pass, Request, Response};
-use crate::log;
-use crate::metrics::{Received, StoreHealth};
-use crate::settings::Source;
+use crate::logging::Throttle;
+use crate::metrics::{self, Received, StoreHealth};
+use crate::settings::{LiveSources, Source};
 use crate::store::Worker;
 use crate::store::intake::Saved;
 use crate::time::{self, Millis};
@@ -32,14 +31,14 @@ const QUERY_HEADER: &str = "hookseal-query";
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Receiver {
-    pub sources: Vec<Arc<Source>>,
+    pub sources: LiveSources,
     pub store: Worker,
     pub health: Arc<StoreHealth>,
     pub new_events: Arc<Notify>,
     pub read_timeout: Duration,
     /// Hashing large bodies, which anyone can send, leaves a core for the rest.
     pub large_checks: Semaphore,
-    pub throttle: log::Throttle,
+    pub throttle: Throttle,
 }
 
 enum Verdict {
@@ -61,12 +60,15 @@ impl Handler for Receiver {
             response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST"));
             return response;
         }
-        let path = request.uri().path().trim_end_matches('/');
-        let Some(source) = self.sources.iter().find(|source| source.path.as_ref().is_none_or(|own| own == path)) else {
+        let began = Instant::now();
+        let Some(source) = self.sources.borrow().at(request.uri().path()).cloned() else {
             return self.relay(Answer::unknown_endpoint(), None, peer);
         };
-        let (outcome, response) = self.receive(source, request, peer, pass).await;
+        let (outcome, response) = self.receive(&source, request, peer, pass).await;
         source.counters.count_request(outcome);
+        if matches!(outcome, Received::Stored | Received::Repeat) {
+            source.counters.time_acknowledgement(began.elapsed());
+        }
         response
     }
 }
@@ -103,7 +105,7 @@ impl Receiver {
     }
 
     async fn commit(&self, source: &Source, event: Event) -> (Received, Response) {
-        let fields = json!({ "source": source.name, "id": event.id, "bytes": event.body.len() });
+        let (id, bytes) = (event.id.clone(), event.body.len());
         let saved = timeout(COMMIT_TIMEOUT, self.store.save(event)).await;
         let outcome = match saved.unwrap_or_else(|_| Err(Error::Failed("The store did not commit in time.".into()))) {
             Ok(Saved::New) => {
@@ -117,7 +119,7 @@ impl Receiver {
                 return unavailable();
             }
         };
-        log::info(outcome.name(), fields);
+        log::info!(source = source.name.as_str(), id = id.as_str(), bytes; "{}", outcome.name());
         let mut response = Response::default();
         *response.status_mut() = StatusCode::NO_CONTENT;
         (outcome, response)
@@ -136,16 +138,19 @@ impl Receiver {
             ),
         };
         if self.throttle.allows() {
-            log::warn("body_not_read", json!({ "source": source.name, "peer": peer, "error": why }));
+            log::warn!(source = source.name.as_str(), peer:%, error = why; "body_not_read");
         }
         result
     }
 
     /// Sends the core's answer, and logs its cause.
     fn relay(&self, answer: Answer, source: Option<&Source>, peer: SocketAddr) -> Response {
-        if let Some(cause) = answer.cause.filter(|_| self.throttle.allows()) {
-            let (source, code) = (source.map(|source| &source.name), cause.code().as_str());
-            log::warn("refused", json!({ "source": source, "peer": peer, "code": code, "error": cause.to_string() }));
+        if let Some(error) = answer.cause {
+            let (source, code) = (source.map(|source| source.name.as_str()), error.code().as_str());
+            metrics::count_refusal(source, code);
+            if self.throttle.allows() {
+                log::warn!(source, peer:%, code, error:%; "refused");
+            }
         }
         let response = hyper::Response::builder().status(answer.status);
         let response =
@@ -155,7 +160,7 @@ impl Receiver {
 
     fn log_failure(&self, event: &str, source: &Source, error: &Error) {
         if self.throttle.allows() {
-            log::error(event, json!({ "source": source.name, "error": error.to_string() }));
+            log::error!(source = source.name.as_str(), error:%; "{event}");
         }
     }
 }

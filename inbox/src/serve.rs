@@ -4,28 +4,31 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::json;
 use tokio::sync::{Notify, Semaphore, watch};
 
 use crate::admin::Admin;
 use crate::error::{Error, Result};
 use crate::forward::Forwarder;
-use crate::http::{self, Gate};
+use crate::http::{self, Gate, Timeouts};
+use crate::logging::{self, Throttle};
 use crate::metrics::StoreHealth;
 use crate::receive::Receiver;
-use crate::settings::Settings;
+use crate::settings::{Settings, Sources};
 use crate::signals::Signals;
 use crate::store::Workers;
-use crate::{log, upkeep};
+use crate::upkeep;
 
 const MAX_CONNECTIONS: usize = 1024;
 const MAX_ADMIN_CONNECTIONS: usize = 16;
 /// For the store, the listeners, and connections on their way out.
 const SPARE_FILES: usize = 96;
+const WANTED_FILES: u64 = 32 * 1024;
+const FEWEST_FILES: usize = 128;
 /// How many bodies of the largest size can be arriving at once.
 const LARGEST_BODIES: u64 = 8;
 
 pub fn run(settings: Settings) -> Result<()> {
+    let _log = logging::start();
     let (workers, threads) = Workers::start(&settings.location)?;
     let runtime = tokio::runtime::Runtime::new()?;
     let result = runtime.block_on(async { tokio::spawn(serve(settings, workers)).await });
@@ -34,18 +37,21 @@ pub fn run(settings: Settings) -> Result<()> {
     if result.is_ok() {
         // The last connection to close folds SQLite's log into the file.
         threads.into_iter().for_each(|thread| drop(thread.join()));
-        log::info("stopped", json!({ "note": "Drained." }));
+        log::info!(note = "Drained."; "stopped");
     }
-    log::flush();
     result
 }
 
 async fn serve(settings: Settings, workers: Workers) -> Result<()> {
-    let gate = senders_gate(&settings)?;
-    let Settings { listen, admin_listen, location, retention, read_timeout, sources } = settings;
+    let (connections, max_in_flight) = share_out_files()?;
+    let gate = Gate::new(connections, room_for_bodies(&settings.sources));
+    let Settings { listen, admin_listen, location, retention, read_timeout, idle_timeout, sources } = settings;
+    let names: Vec<_> = sources.iter().map(|source| source.name.clone()).collect();
+    let (_reload, sources) = watch::channel(sources);
+    let timeouts = Timeouts { head: read_timeout, idle: idle_timeout };
     let (health, new_events) = (Arc::new(StoreHealth::default()), Arc::new(Notify::new()));
     health.worked();
-    let forwarder = Forwarder::new(&sources, workers.queue.clone(), health.clone())?;
+    let forwarder = Forwarder::new(sources.clone(), workers.queue.clone(), health.clone(), max_in_flight)?;
     let mut signals = Signals::catch()?;
     let (begin_stopping, stop) = watch::channel(false);
 
@@ -60,14 +66,10 @@ async fn serve(settings: Settings, workers: Workers) -> Result<()> {
             gate: gate.clone(),
             store: workers.reader.clone(),
         };
-        tokio::spawn(http::serve(listener, admin, Gate::new(MAX_ADMIN_CONNECTIONS, 0), read_timeout, stop.clone()));
+        tokio::spawn(http::serve(listener, admin, Gate::new(MAX_ADMIN_CONNECTIONS, 0), timeouts, stop.clone()));
     }
-    let names: Vec<_> = sources.iter().map(|source| &source.name).collect();
-    let (address, store) = (listener.local_addr()?, location.to_string());
-    log::info(
-        "listening",
-        json!({ "address": address, "admin_address": admin_address, "store": store, "sources": names }),
-    );
+    let address = listener.local_addr()?;
+    log::info!(address:%, admin_address:serde, store:% = location, sources:serde = names; "listening");
 
     tokio::spawn(upkeep::run(sources.clone(), retention, workers.queue, workers.reader));
     let spare_cores = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
@@ -78,15 +80,15 @@ async fn serve(settings: Settings, workers: Workers) -> Result<()> {
         new_events: new_events.clone(),
         read_timeout,
         large_checks: Semaphore::new(spare_cores),
-        throttle: log::Throttle::default(),
+        throttle: Throttle::default(),
     };
     let receive = async {
-        http::serve(listener, receiver, gate, read_timeout, stop.clone()).await;
+        http::serve(listener, receiver, gate, timeouts, stop.clone()).await;
         Ok(())
     };
     let second_signal = async {
         signals.next().await;
-        log::info("draining", json!({ "note": "Finishing requests and attempts. A second signal stops at once." }));
+        log::info!(note = "Finishing requests and attempts. A second signal stops at once."; "draining");
         begin_stopping.send_replace(true);
         signals.next().await;
     };
@@ -96,18 +98,21 @@ async fn serve(settings: Settings, workers: Workers) -> Result<()> {
     }
 }
 
-/// Senders get only the file descriptors that forwarding and the store can spare.
-fn senders_gate(settings: &Settings) -> Result<Arc<Gate>> {
-    let sources = settings.sources.iter();
-    let reserved =
-        SPARE_FILES + MAX_ADMIN_CONNECTIONS + sources.clone().map(|source| source.concurrency).sum::<usize>();
-    let files = rlimit::increase_nofile_limit(2 * (MAX_CONNECTIONS + reserved) as u64)? as usize;
-    let connections = files.saturating_sub(reserved).min(MAX_CONNECTIONS);
-    if connections == 0 {
+/// How many connections senders may have, and how many attempts may be in flight, so that neither starves the other.
+fn share_out_files() -> Result<(usize, usize)> {
+    let files = rlimit::increase_nofile_limit(WANTED_FILES)?.min(WANTED_FILES) as usize;
+    if files < FEWEST_FILES {
         return Err(Error::Failed(format!(
-            "The inbox needs over {reserved} open files and may have {files}. Raise ulimit -n."
+            "The inbox needs {FEWEST_FILES} open files and may have {files}. Raise ulimit -n."
         )));
     }
-    let largest = sources.map(|source| source.max_body_bytes).fold(hookseal::DEFAULT_MAX_BODY_BYTES, u64::max);
-    Ok(Gate::new(connections, (largest * LARGEST_BODIES) as usize))
+    let available = files - SPARE_FILES - MAX_ADMIN_CONNECTIONS;
+    let connections = MAX_CONNECTIONS.min(available * 3 / 4);
+    // Each attempt may leave an idle connection behind.
+    Ok((connections, (available - connections) / 2))
+}
+
+fn room_for_bodies(sources: &Sources) -> usize {
+    let largest = sources.iter().map(|source| source.max_body_bytes).fold(hookseal::DEFAULT_MAX_BODY_BYTES, u64::max);
+    (largest * LARGEST_BODIES) as usize
 }

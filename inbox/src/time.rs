@@ -1,5 +1,6 @@
 //! Times are Unix milliseconds. Whatever depends on one takes it as an argument.
 
+use std::str::FromStr;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub type Millis = i64;
@@ -14,4 +15,31 @@ pub fn millis(duration: Duration) -> Millis {
 
 pub fn rfc3339(time: Millis) -> String {
     humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(time.max(0) as u64)).to_string()
+}
+
+const MAX_SPAN: Duration = Duration::from_secs(3650 * 24 * 3600);
+
+/// A length of time, such as `30s`.
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub struct Span(pub Duration);
+
+impl FromStr for Span {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // In lower case, since "5M" would be five months.
+        let span = humantime::parse_duration(&text.trim().to_lowercase()).ok();
+        span.filter(|span| (Duration::from_millis(1)..=MAX_SPAN).contains(span))
+            .map(Self)
+            .ok_or("expected a time with its unit, from 1ms to 3650d, such as \"30s\", \"5m\" or \"7d\"".into())
+    }
+}
+
+impl TryFrom<toml::Value> for Span {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        value.as_str().unwrap_or_default().parse()
+    }
 }

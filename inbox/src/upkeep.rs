@@ -3,25 +3,25 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
 use tokio::time::sleep;
 
 use crate::error::Result;
-use crate::settings::Source;
+use crate::settings::{LiveSources, Source, Sources};
 use crate::store::{State, Worker, inspect, intake};
-use crate::{log, time};
+use crate::time;
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
 
 /// Never returns.
-pub async fn run(sources: Vec<Arc<Source>>, retention: Duration, writer: Worker, reader: Worker) {
+pub async fn run(sources: LiveSources, retention: Duration, writer: Worker, reader: Worker) {
     let log_failure = |result: Result<()>| {
-        result.unwrap_or_else(|error| log::error("store_failed", json!({ "error": error.to_string() })));
+        result.unwrap_or_else(|error| log::error!(error:%; "store_failed"));
     };
-    log_failure(warn_of_other_sources(&sources, &reader).await);
+    let current = || sources.borrow().clone();
+    log_failure(warn_of_other_sources(&current(), &reader).await);
     loop {
-        for source in &sources {
+        for source in current().iter() {
             log_failure(prune(source, retention, &writer).await);
         }
         sleep(retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)).await;
@@ -39,19 +39,16 @@ async fn prune(source: &Arc<Source>, retention: Duration, store: &Worker) -> Res
         }
     }
     if total > 0 {
-        log::info("pruned", json!({ "source": source.name, "count": total }));
+        log::info!(source = source.name.as_str(), count = total; "pruned");
     }
     Ok(())
 }
 
-async fn warn_of_other_sources(sources: &[Arc<Source>], store: &Worker) -> Result<()> {
+async fn warn_of_other_sources(sources: &Sources, store: &Worker) -> Result<()> {
     for backlog in store.run(inspect::backlog).await? {
-        if backlog.state == State::Pending && sources.iter().all(|source| source.name != backlog.source) {
+        if backlog.state == State::Pending && sources.named(&backlog.source).is_none() {
             let error = "The store has pending events of a source that this inbox does not serve. Was it renamed?";
-            log::warn(
-                "source_not_served",
-                json!({ "source": backlog.source, "count": backlog.events, "error": error }),
-            );
+            log::warn!(source = backlog.source.as_str(), count = backlog.events, error; "source_not_served");
         }
     }
     Ok(())

@@ -184,7 +184,7 @@ class Inbox:
     def metrics(self):
         lines = request(self.admin_port, "GET", "/metrics").body.decode().splitlines()
         samples = (line.removeprefix("hookseal_inbox_").split() for line in lines if line[0] != "#")
-        return {name: int(value) for name, value in samples}
+        return {name: float(value) for name, value in samples}
 
     def operate(self, *arguments, **options):
         return hookseal("inbox", *arguments, "--db", self.db, **options)

@@ -66,7 +66,9 @@ def test_metrics_count_requests_and_attempts(serve, app):
     inbox = serve()
     assert [inbox.send("a"), inbox.send("a"), inbox.post(b"", {}).status] == [204, 204, 401]
     inbox.reaches("a", "delivered")
-    assert {name: value for name, value in inbox.metrics().items() if value and name != "connections"} == {
+    metrics = {name: value for name, value in inbox.metrics().items() if value and "_seconds" not in name}
+    assert {name: value for name, value in metrics.items() if name != "connections"} == {
+        'refusals_total{source="default",code="missing_header"}': 1,
         'requests_total{source="default",result="stored"}': 1,
         'requests_total{source="default",result="repeat"}': 1,
         'requests_total{source="default",result="refused"}': 1,

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use reqwest::Client;
-use serde_json::json;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
@@ -14,10 +13,10 @@ use tokio::time::sleep;
 use crate::error::{Error, Result};
 use crate::http::{Stop, stopped};
 use crate::metrics::StoreHealth;
-use crate::settings::Source;
+use crate::settings::{LiveSources, Source};
 use crate::store::Worker;
 use crate::store::queue::{self, Demand, Report, Turn, Work};
-use crate::{log, time};
+use crate::time;
 
 /// How soon a retry, an expired lease, an operator's request or another inbox's event is noticed.
 const POLL: Duration = Duration::from_millis(250);
@@ -44,11 +43,11 @@ pub struct Forwarder {
 }
 
 impl Forwarder {
-    pub fn new(sources: &[Arc<Source>], store: Worker, health: Arc<StoreHealth>) -> Result<Self> {
+    pub fn new(sources: LiveSources, store: Worker, health: Arc<StoreHealth>, _max_in_flight: usize) -> Result<Self> {
         let lane = |source: &Arc<Source>| {
             Ok(Lane { source: source.clone(), client: attempt::client(source)?, in_flight: 0, pause_logged_at: None })
         };
-        let lanes = sources.iter().map(lane).collect::<Result<_>>()?;
+        let lanes = sources.borrow().iter().map(lane).collect::<Result<_>>()?;
         Ok(Self { lanes, store, health, attempts: JoinSet::new(), unrecorded: Vec::new() })
     }
 
@@ -80,7 +79,7 @@ impl Forwarder {
         let give_up_at = Instant::now() + FINAL_RECORD_TIMEOUT;
         while !self.unrecorded.is_empty() && !self.turn(false).await {
             if Instant::now() >= give_up_at {
-                log::warn("results_not_recorded", json!({ "count": self.unrecorded.len() }));
+                log::warn!(count = self.unrecorded.len(); "results_not_recorded");
                 break;
             }
             sleep(STORE_BACKOFF).await;
@@ -106,7 +105,7 @@ impl Forwarder {
             }
             Err(error) => {
                 self.health.failed();
-                log::error("store_failed", json!({ "error": error.to_string() }));
+                log::error!(error:%; "store_failed");
                 false
             }
         }
@@ -150,13 +149,13 @@ impl Lane {
     }
 
     fn note_pause(&mut self, is_paused: bool) {
-        let source = &self.source.name;
+        let source = self.source.name.as_str();
         self.source.counters.set_paused(is_paused);
         if is_paused && self.pause_logged_at.is_none_or(|at| at.elapsed() >= PAUSE_REMINDER) {
-            log::error("source_paused", json!({ "source": source, "error": pause_notice(source) }));
+            log::error!(source, error:% = pause_notice(source); "source_paused");
             self.pause_logged_at = Some(Instant::now());
         } else if !is_paused && self.pause_logged_at.take().is_some() {
-            log::info("source_resumed", json!({ "source": source }));
+            log::info!(source; "source_resumed");
         }
     }
 }
@@ -171,17 +170,17 @@ pub fn pause_notice(source: &str) -> String {
 
 fn log_report(report: &Report) {
     let Report { lease, reply, next_at, .. } = report;
-    let mut fields = json!({ "source": lease.source, "id": lease.id, "attempt": lease.number });
-    match reply {
-        Ok(status) => fields["status"] = json!(status),
-        Err(error) => fields["error"] = json!(error),
-    }
+    let (source, id, attempt) = (lease.source.as_str(), lease.id.as_str(), lease.number);
+    let (key, result) = match reply {
+        Ok(status) => ("status", log::kv::Value::from(*status)),
+        Err(error) => ("error", error.as_str().into()),
+    };
     if report.succeeded() {
-        log::info("delivered", fields);
+        log::info!(source, id, attempt, (key) = result; "delivered");
     } else if next_at.is_some() || lease.is_manual {
-        fields["next_attempt_at"] = json!(next_at.map(time::rfc3339));
-        log::warn("attempt_failed", fields);
+        let next_attempt_at = next_at.map(time::rfc3339);
+        log::warn!(source, id, attempt, (key) = result, next_attempt_at:serde; "attempt_failed");
     } else {
-        log::error("event_failed", fields);
+        log::error!(source, id, attempt, (key) = result; "event_failed");
     }
 }

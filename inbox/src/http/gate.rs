@@ -20,7 +20,7 @@ pub struct Gate {
     max_connections: usize,
     max_body_bytes: usize,
     state: Mutex<State>,
-    pub evictions: AtomicU64,
+    evictions: AtomicU64,
 }
 
 #[derive(Default)]
@@ -58,6 +58,10 @@ impl Gate {
 
     pub fn connections(&self) -> usize {
         self.state().peers.len()
+    }
+
+    pub fn evictions(&self) -> u64 {
+        self.evictions.load(Relaxed)
     }
 
     pub async fn admit(self: &Arc<Self>) -> Pass {

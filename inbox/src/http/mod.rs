@@ -1,12 +1,13 @@
 //! An HTTP/1 listener that stays within its bounds and can drain.
 
 mod gate;
+mod patience;
 
 use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 pub use gate::{Gate, Pass};
@@ -15,8 +16,9 @@ use hyper::body::{Bytes, Incoming};
 use hyper::header::{CONTENT_TYPE, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::{StatusCode, service};
-use hyper_util::rt::{TokioIo, TokioTimer};
-use serde_json::json;
+use hyper_util::rt::TokioIo;
+pub use patience::Timeouts;
+use patience::{Patience, Watched};
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpSocket, TcpStream, lookup_host};
 use tokio::sync::watch;
@@ -24,14 +26,17 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use crate::error::{Error, Result, usage};
-use crate::log;
+use crate::logging::Throttle;
 
 const BACKLOG: u32 = 4096;
 /// Also the limit on a request's head.
 const READ_BUFFER_BYTES: usize = 64 * 1024;
+const MAX_HEADERS: usize = 256;
 const LINGER: Duration = Duration::from_secs(2);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
+
+static OVERSIZED_HEADS: LazyLock<Throttle> = LazyLock::new(Throttle::default);
 
 pub type Request = hyper::Request<Incoming>;
 pub type Response = hyper::Response<Full<Bytes>>;
@@ -76,13 +81,7 @@ pub async fn bind(address: &str) -> Result<TcpListener> {
 }
 
 /// Serves until `stop`, then finishes the requests that have begun.
-pub async fn serve(
-    listener: TcpListener,
-    handler: impl Handler,
-    gate: Arc<Gate>,
-    read_timeout: Duration,
-    mut stop: Stop,
-) {
+pub async fn serve(listener: TcpListener, handler: impl Handler, gate: Arc<Gate>, timeouts: Timeouts, mut stop: Stop) {
     let (handler, connection_stop) = (Arc::new(handler), stop.clone());
     let mut connections = JoinSet::new();
     let accept = async {
@@ -94,12 +93,12 @@ pub async fn serve(
                         tokio::select! {
                             biased;
                             () = pass.evicted() => {}
-                            () = converse(stream, peer, &*handler, &pass, read_timeout, stop) => {}
+                            () = converse(stream, peer, &*handler, &pass, timeouts, stop) => {}
                         }
                     });
                 }
                 Err(error) => {
-                    log::error("accept_failed", json!({ "error": error.to_string() }));
+                    log::error!(error:%; "accept_failed");
                     sleep(ACCEPT_BACKOFF).await;
                 }
             }
@@ -120,26 +119,35 @@ async fn converse(
     peer: SocketAddr,
     handler: &impl Handler,
     pass: &Pass,
-    read_timeout: Duration,
+    timeouts: Timeouts,
     mut stop: Stop,
 ) {
     let _ = stream.set_nodelay(true);
+    let patience = &Patience::new(timeouts);
     let service = service::service_fn(|request| async move {
+        patience.begin_request();
         let response = handler.handle(request, peer, pass).await;
         pass.end_request();
+        patience.end_request();
         Ok::<_, Infallible>(response)
     });
     {
         let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(read_timeout)
+            .header_read_timeout(None)
+            .max_headers(MAX_HEADERS)
             .max_buf_size(READ_BUFFER_BYTES)
             .half_close(true)
-            .serve_connection(TokioIo::new(&mut stream), service);
+            .serve_connection(TokioIo::new(Watched(&mut stream, patience)), service);
         let mut connection = pin!(connection);
         // An error here is the sender's: it hung up, stalled, or does not speak HTTP.
         tokio::select! {
-            _ = connection.as_mut() => {}
+            ended = connection.as_mut() => {
+                if ended.is_err_and(|error| error.is_parse_too_large()) && OVERSIZED_HEADS.allows() {
+                    let error = format!("The head is over {READ_BUFFER_BYTES} bytes or {MAX_HEADERS} headers.");
+                    log::warn!(peer:%, error:%; "head_too_large");
+                }
+            }
+            () = patience.runs_out() => {}
             () = stopped(&mut stop) => {
                 connection.as_mut().graceful_shutdown();
                 let _ = connection.await;

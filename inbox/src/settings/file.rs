@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::source::SourceSpec;
-use super::values::Span;
 use crate::error::{Result, usage};
+use crate::time::Span;
 
 #[derive(Default, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,6 +16,7 @@ pub struct File {
     pub db: Option<String>,
     pub retention: Option<Span>,
     pub read_timeout: Option<Span>,
+    pub idle_timeout: Option<Span>,
     #[serde(default)]
     pub sources: BTreeMap<String, SourceSpec>,
     /// Where the file's relative paths start.

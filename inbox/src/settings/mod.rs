@@ -1,8 +1,8 @@
 //! From flags, the environment and the configuration file to checked settings.
 
 mod file;
-mod schedule;
 mod source;
+mod sources;
 mod values;
 
 use std::env;
@@ -11,14 +11,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use file::File;
-pub use schedule::Schedule;
-pub use source::Source;
 use source::SourceSpec;
-use values::Span;
+pub use source::{ReadSecret, Source};
+pub use sources::{LiveSources, Sources};
 
-use crate::ReadSecret;
 use crate::error::{Result, usage};
 use crate::store::Location;
+use crate::time::Span;
 
 pub const SECRETS_HELP: &str = "\
 The sender's secret comes from HOOKSEAL_SECRET. Forwarded events are Standard Webhooks, signed with
@@ -33,6 +32,8 @@ const DEFAULT_LISTEN: &str = "127.0.0.1:8080";
 const DEFAULT_SOURCE: &str = "default";
 const DEFAULT_RETENTION: Duration = Duration::from_secs(7 * 24 * 3600);
 const DEFAULT_READ_TIMEOUT: Duration = Duration::from_secs(15);
+/// A proxy must close first, or it may send a request into a closing connection. Google's keeps them 10 minutes.
+const DEFAULT_IDLE_TIMEOUT: Duration = Duration::from_secs(11 * 60);
 
 #[derive(clap::Args)]
 pub struct StoreFlags {
@@ -77,6 +78,9 @@ pub struct ServeFlags {
     /// How long a sender has for the headers, and again for the body [default: 15s]
     #[arg(long, value_name = "TIME")]
     read_timeout: Option<Span>,
+    /// How long a connection stays open between requests; keep it above your proxy's [default: 11m]
+    #[arg(long, value_name = "TIME")]
+    idle_timeout: Option<Span>,
     #[command(flatten, next_help_heading = "The source, without --config")]
     spec: SourceSpec,
     /// Its name in the store [default: default]
@@ -90,7 +94,8 @@ pub struct Settings {
     pub location: Location,
     pub retention: Duration,
     pub read_timeout: Duration,
-    pub sources: Vec<Arc<Source>>,
+    pub idle_timeout: Duration,
+    pub sources: Arc<Sources>,
 }
 
 impl ServeFlags {
@@ -99,7 +104,9 @@ impl ServeFlags {
         let sources = if self.store.config.is_some() {
             named_sources(&mut file, read_secret)?
         } else {
-            vec![self.spec.into_only_source(self.source.unwrap_or(DEFAULT_SOURCE.into()), read_secret)?]
+            let mut sources = Sources::default();
+            sources.add(self.spec.into_only_source(self.source.unwrap_or(DEFAULT_SOURCE.into()), read_secret)?)?;
+            sources
         };
         Ok(Settings {
             location: self.store.location_given(&file)?,
@@ -107,22 +114,20 @@ impl ServeFlags {
             admin_listen: self.admin_listen.or(file.admin_listen),
             retention: self.retention.or(file.retention).map_or(DEFAULT_RETENTION, |span| span.0),
             read_timeout: self.read_timeout.or(file.read_timeout).map_or(DEFAULT_READ_TIMEOUT, |span| span.0),
-            sources: sources.into_iter().map(Arc::new).collect(),
+            idle_timeout: self.idle_timeout.or(file.idle_timeout).map_or(DEFAULT_IDLE_TIMEOUT, |span| span.0),
+            sources: Arc::new(sources),
         })
     }
 }
 
-fn named_sources(file: &mut File, read_secret: ReadSecret) -> Result<Vec<Source>> {
-    let mut sources = Vec::<Source>::new();
+fn named_sources(file: &mut File, read_secret: ReadSecret) -> Result<Sources> {
+    let mut sources = Sources::default();
     while let Some((name, spec)) = file.sources.pop_first() {
         let place = format!("[sources.{name}]");
         let source = spec.into_named_source(name, &file.directory, read_secret).map_err(|error| error.within(place))?;
-        if let Some(other) = sources.iter().find(|other| other.path == source.path) {
-            return usage(format!("The sources {} and {} have the same path.", other.name, source.name));
-        }
-        sources.push(source);
+        sources.add(source)?;
     }
-    if sources.is_empty() {
+    if sources.iter().len() == 0 {
         return usage("The configuration has no source. Add a [sources.NAME] table.");
     }
     Ok(sources)

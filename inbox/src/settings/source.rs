@@ -1,25 +1,30 @@
 //! One sender, and where its events go.
 
 use std::env;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hookseal::{Options, Signer, Verifier, host};
 use reqwest::Url;
 
-use super::Schedule;
-use super::values::{Span, one_or_more};
-use crate::ReadSecret;
+use super::values::one_or_more;
 use crate::error::{Error, Result, usage};
 use crate::metrics::SourceCounters;
+use crate::schedule::Schedule;
+use crate::time::Span;
 
 const SECRET_VARIABLE: &str = "HOOKSEAL_SECRET";
 const FORWARD_SECRET_VARIABLE: &str = "HOOKSEAL_FORWARD_SECRET";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const DEFAULT_CONCURRENCY: usize = 16;
 const MAX_CONCURRENCY: usize = 1024;
+const RATES: RangeInclusive<f64> = 0.001..=1e6;
 /// Well inside the gigabyte that either database holds in a value.
 const MAX_BODY_LIMIT: u64 = 256 * 1024 * 1024;
+
+/// Gives the secret in a file, or a message that calls the file by the setting's name.
+pub type ReadSecret = fn(&Path, &str) -> std::result::Result<String, String>;
 
 /// A source as flags or a `[sources.NAME]` table describe it.
 #[derive(clap::Args, serde::Deserialize)]
@@ -61,6 +66,12 @@ pub struct SourceSpec {
     /// The most attempts in flight at once [default: 16]
     #[arg(long, value_name = "COUNT")]
     concurrency: Option<usize>,
+    /// The most attempts a second, such as 100 or 0.5 [default: no limit]
+    #[arg(long, value_name = "NUMBER")]
+    rate: Option<f64>,
+    /// A field of the JSON body, such as data.key; events with the same value go out one at a time, in order
+    #[arg(long, value_name = "FIELD")]
+    order_by: Option<String>,
     #[arg(skip)]
     path: Option<String>,
     #[arg(skip)]
@@ -83,6 +94,9 @@ pub struct Source {
     pub schedule: Schedule,
     pub timeout: Duration,
     pub concurrency: usize,
+    /// The most attempts a second.
+    pub rate: Option<f64>,
+    pub order_by: Option<String>,
     pub counters: SourceCounters,
 }
 
@@ -128,6 +142,12 @@ impl SourceSpec {
         if !(1..=MAX_CONCURRENCY).contains(&concurrency) {
             return usage(format!("concurrency must be from 1 to {MAX_CONCURRENCY}."));
         }
+        if self.rate.is_some_and(|rate| !RATES.contains(&rate)) {
+            return usage("rate is the most attempts a second, from 0.001 to 1000000. Leave it out for no limit.");
+        }
+        if self.order_by.as_ref().is_some_and(|field| field.split('.').any(|name| name.is_empty() || name == "$")) {
+            return usage("order_by must name a field of the JSON body, with dots between levels, such as data.key.");
+        }
         let max_body_bytes = host::max_body_bytes(self.max_body_bytes.map(|bytes| bytes as f64))?;
         if max_body_bytes > MAX_BODY_LIMIT {
             return usage(format!("max_body_bytes must be at most {MAX_BODY_LIMIT}."));
@@ -137,6 +157,7 @@ impl SourceSpec {
         verifier.receive(&[] as &[(&str, &str)], b"", &context)?;
 
         Ok(Source {
+            counters: SourceCounters::of(&name),
             name,
             path: self.path.map(|path| path.trim_end_matches('/').to_owned()),
             forward: forward_url(self.forward.as_deref())?,
@@ -147,7 +168,8 @@ impl SourceSpec {
             schedule: self.retry.unwrap_or_default(),
             timeout: self.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.0),
             concurrency,
-            counters: SourceCounters::default(),
+            rate: self.rate,
+            order_by: self.order_by,
         })
     }
 

@@ -28,7 +28,7 @@ pub fn configure(mode: Option<&str>, root_file: Option<&str>) -> Result<(SslMode
         "verify-ca" | "verify-full" => (SslMode::Require, true),
         _ => return usage("sslmode must be disable, prefer, require, verify-ca or verify-full."),
     };
-    let provider = Arc::new(crate::crypto_provider());
+    let provider = Arc::new(crate::crypto::provider());
     let check = Check {
         roots: checks_chain.then(|| roots(root_file.filter(|_| has_own_roots))).transpose()?,
         checks_name: mode == "verify-full" || !has_own_roots,

@@ -8,7 +8,7 @@ use super::database::Commit;
 use super::sql::{Driver, column, only, params};
 use crate::error::Result;
 use crate::event::Headers;
-use crate::settings::Schedule;
+use crate::schedule::Schedule;
 use crate::time::{Millis, millis};
 
 /// A source is paused by a failure this long after the first of an unbroken run.

@@ -18,7 +18,7 @@ use super::intake::{self, Saved};
 use super::queue::{self, Demand, Lease, Report, Work};
 use super::{Database, Location, Opener, State};
 use crate::event::{Event, Headers};
-use crate::settings::Schedule;
+use crate::schedule::Schedule;
 use crate::time::Millis;
 
 const SOURCE: &str = "shop";

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use super::values::Span;
+use crate::time::Span;
 
 const TYPIZER: &str = "5s,5m,30m,2h,5h,10h";
 /// Lingo.dev makes five attempts and backs off from 30 s. It does not publish the factor.
