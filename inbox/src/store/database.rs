@@ -68,7 +68,7 @@ impl Database {
 pub(super) fn connect(location: &Location, opener: Opener) -> Result<Box<dyn Driver>> {
     Ok(match location {
         Location::Sqlite(path) => Box::new(Sqlite::open(path, opener)?),
-        Location::Postgres(config, tls) => Box::new(Postgres::connect(config, tls, opener)?),
+        Location::Postgres(target) => Box::new(Postgres::connect(target, opener)?),
     })
 }
 

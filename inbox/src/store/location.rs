@@ -1,33 +1,42 @@
 //! Where the store is: the value of `--db`.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
+use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
-use tokio_postgres::Config;
-use tokio_postgres::config::Host;
-use tokio_postgres_rustls::MakeRustlsConnect;
-
-use super::postgres_tls;
-use crate::error::{Result, root_cause, usage};
+use super::postgres::{self, Target};
+use crate::error::{Result, usage};
 
 #[derive(Clone)]
 pub enum Location {
     Sqlite(PathBuf),
-    Postgres(Box<Config>, MakeRustlsConnect),
+    Postgres(Arc<Target>),
 }
 
 impl Location {
     /// A relative path starts at `directory`. No message quotes `text`, which may hold a password.
     pub fn parse(text: &str, directory: &Path) -> Result<Self> {
         let text = text.trim();
-        if text.starts_with("postgres://") || text.starts_with("postgresql://") {
-            return postgres(text).map_err(|error| error.within("The PostgreSQL URL in db"));
+        // `docker --env-file` leaves the quotes on.
+        let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
+        let connection = Some(unquoted.unwrap_or(text)).filter(|text| postgres::is_connection_string(text));
+        let file = directory.join(text);
+        if is_placeholder(unquoted.unwrap_or(text), connection.is_some(), file.exists()) {
+            let stray = if file.exists() { " A file of that name exists and may hold events: rename it." } else { "" };
+            return usage(format!(
+                "db holds a variable that nothing has expanded, and the inbox expands none. Leave db out and set \
+                 HOOKSEAL_DB to the value, or have the shell pass it: --db \"$DATABASE_URL\".{stray}"
+            ));
         }
-        if text.is_empty() || text == ":memory:" || text.contains("://") || text.contains("host=") {
-            return usage("db must be the path of a SQLite file, or a URL that starts with postgres://.");
+        if let Some(connection) = connection {
+            let target = Target::parse(connection, directory).map_err(|error| error.within("PostgreSQL's settings"))?;
+            return Ok(Self::Postgres(Arc::new(target)));
         }
-        Ok(Self::Sqlite(directory.join(text)))
+        let is_foreign = ["://", "host=", "Host=", "Server="].iter().any(|sign| text.contains(sign));
+        if text.is_empty() || text == ":memory:" || is_foreign {
+            return usage("db must be the path of a SQLite file, or a URL that starts with postgres://, as for psql.");
+        }
+        Ok(Self::Sqlite(file))
     }
 
     /// Whether several connections can write at the same time.
@@ -36,42 +45,30 @@ impl Location {
     }
 }
 
-fn postgres(url: &str) -> Result<Location> {
-    let (base, query) = url.rsplit_once('?').filter(|(_, query)| !query.contains('@')).unwrap_or((url, ""));
-    if base.matches('@').count() > 1 {
-        return usage("Write an @ in the user name or password as %40.");
+/// As a shell, Kubernetes, Windows or a template would have filled in. A password may hold any of the signs alone.
+fn is_placeholder(text: &str, is_connection: bool, is_file: bool) -> bool {
+    let is_name = |name: &str| {
+        name.starts_with(|first: char| first.is_ascii_uppercase())
+            && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+    };
+    let encloses_name = |open: &str, close: char| {
+        let mut rests = text.match_indices(open).map(|(at, _)| &text[at + open.len()..]);
+        rests.any(|rest| rest.split_once(close).is_some_and(|(name, _)| is_name(name)))
+    };
+    if is_connection {
+        return encloses_name("${", '}') || encloses_name("$(", ')');
     }
-    // The client library knows neither sslrootcert nor the modes that verify.
-    let (mut mode, mut root_file, mut others) = (None, None, Vec::new());
-    for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
-        match parameter.split_once('=') {
-            Some(("sslmode", value)) => mode = Some(value),
-            Some(("sslrootcert", value)) => root_file = Some(percent_decode_str(value).decode_utf8_lossy()),
-            _ => others.push(parameter),
-        }
-    }
-    let rest = if others.is_empty() { base.to_owned() } else { format!("{base}?{}", others.join("&")) };
-    let mut config = rest.parse::<Config>().or_else(|error| usage(root_cause(&error)))?;
-
-    let (ssl_mode, tls) = postgres_tls::configure(mode, root_file.as_deref())?;
-    config.ssl_mode(ssl_mode);
-    if let (None, Ok(password)) = (config.get_password(), env::var("PGPASSWORD")) {
-        config.password(password);
-    }
-    if config.get_application_name().is_none() {
-        config.application_name("hookseal inbox");
-    }
-    Ok(Location::Postgres(Box::new(config), tls))
+    text.starts_with('$')
+        || ["${", "$(", "{{"].iter().any(|sign| text.contains(sign))
+        || !text.contains("://") && encloses_name("%", '%')
+        || !is_file && is_name(text) && text.contains('_')
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Sqlite(path) => write!(f, "SQLite file {}", path.display()),
-            Self::Postgres(config, _) => match config.get_hosts().first() {
-                Some(Host::Tcp(host)) => write!(f, "PostgreSQL on {host}"),
-                _ => f.write_str("PostgreSQL"),
-            },
+            Self::Postgres(target) => target.fmt(f),
         }
     }
 }

@@ -5,7 +5,6 @@ pub mod inspect;
 pub mod intake;
 mod location;
 mod postgres;
-mod postgres_tls;
 pub mod queue;
 mod schema;
 mod sql;
