@@ -12,6 +12,7 @@ mod logging;
 mod metrics;
 mod operate;
 mod receive;
+mod reload;
 mod schedule;
 mod scrape;
 mod serve;
@@ -53,7 +54,7 @@ pub fn run(args: Args, read_secret: ReadSecret) -> ExitCode {
     // An error means that the rest of the command has installed it already.
     let _ = crypto::provider().install_default();
     let result = match args.command {
-        Command::Serve(flags) => flags.settings(read_secret).and_then(serve::run),
+        Command::Serve(flags) => serve::run(*flags, read_secret),
         Command::List(list) => list.run(),
         Command::Show(show) => show.run(),
         Command::Retry(retry) => retry.run(),

@@ -50,6 +50,7 @@ struct Families {
     acknowledging: Family<Labels<1>, Histogram>,
     delivering: Family<Labels<1>, Histogram>,
     paused: Family<Labels<1>, Gauge>,
+    reload_failed: Gauge,
 }
 
 static FAMILIES: LazyLock<Families> = LazyLock::new(|| Families {
@@ -59,15 +60,21 @@ static FAMILIES: LazyLock<Families> = LazyLock::new(|| Families {
     acknowledging: Family::new_with_constructor(|| Histogram::new(ACKNOWLEDGE_SECONDS)),
     delivering: Family::new_with_constructor(|| Histogram::new(DELIVER_SECONDS)),
     paused: Family::default(),
+    reload_failed: Gauge::default(),
 });
 
 pub fn register(registry: &mut Registry) {
-    let Families { requests, refusals, attempts, acknowledging, delivering, .. } = &*FAMILIES;
+    let Families { requests, refusals, attempts, acknowledging, delivering, reload_failed, .. } = &*FAMILIES;
     registry.register("requests", "Requests to a source, by what became of them", requests.clone());
     registry.register("refusals", "Refused requests, by the error's code", refusals.clone());
     registry.register("attempts", "Attempts to forward an event", attempts.clone());
     registry.register("acknowledge_seconds", "From a request's head to its event's commit", acknowledging.clone());
     registry.register("deliver_seconds", "From an event's arrival to the application's 2xx", delivering.clone());
+    registry.register("reload_failed", "1 while the last reload was refused", reload_failed.clone());
+}
+
+pub fn set_reload_failed(failed: bool) {
+    FAMILIES.reload_failed.set(failed.into());
 }
 
 /// A request to a path that no source has counts under the empty name.

@@ -12,9 +12,10 @@ use crate::forward::Forwarder;
 use crate::http::{self, Gate, Timeouts};
 use crate::logging::{self, Throttle};
 use crate::metrics::StoreHealth;
-use crate::receive::Receiver;
-use crate::settings::{Settings, Sources};
-use crate::signals::Signals;
+use crate::receive::{Receiver, TENANT_READERS};
+use crate::reload::Reloader;
+use crate::settings::{ReadSecret, ServeFlags, Settings};
+use crate::signals::{Hangups, Signals};
 use crate::store::Workers;
 use crate::upkeep;
 
@@ -24,14 +25,21 @@ const MAX_ADMIN_CONNECTIONS: usize = 16;
 const SPARE_FILES: usize = 96;
 const WANTED_FILES: u64 = 32 * 1024;
 const FEWEST_FILES: usize = 128;
-/// How many bodies of the largest size can be arriving at once.
-const LARGEST_BODIES: u64 = 8;
 
-pub fn run(settings: Settings) -> Result<()> {
+pub fn run(flags: ServeFlags, read_secret: ReadSecret) -> Result<()> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    // Before anything slow, such as a migration, which the signal would otherwise end.
+    let hangups = runtime.block_on(async { Hangups::catch() })?;
+    let settings = flags.settings(read_secret)?;
     let _log = logging::start();
     let (workers, threads) = Workers::start(&settings.location)?;
-    let runtime = tokio::runtime::Runtime::new()?;
-    let result = runtime.block_on(async { tokio::spawn(serve(settings, workers)).await });
+    let reloader = Reloader {
+        flags: Arc::new(flags),
+        read_secret,
+        sources: watch::Sender::new(settings.sources.clone()),
+        running: Arc::new(settings),
+    };
+    let result = runtime.block_on(async { tokio::spawn(serve(reloader, hangups, workers)).await });
     let result = result.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
     runtime.shutdown_timeout(Duration::from_secs(1));
     if result.is_ok() {
@@ -42,12 +50,11 @@ pub fn run(settings: Settings) -> Result<()> {
     result
 }
 
-async fn serve(settings: Settings, workers: Workers) -> Result<()> {
+async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers) -> Result<()> {
+    let (settings, sources) = (reloader.running.clone(), reloader.sources.subscribe());
+    let Settings { ref listen, ref admin_listen, ref location, retention, read_timeout, idle_timeout, .. } = *settings;
     let (connections, max_in_flight) = share_out_files()?;
-    let gate = Gate::new(connections, room_for_bodies(&settings.sources));
-    let Settings { listen, admin_listen, location, retention, read_timeout, idle_timeout, sources } = settings;
-    let names: Vec<_> = sources.iter().map(|source| source.name.clone()).collect();
-    let (_reload, sources) = watch::channel(sources);
+    let gate = Gate::new(connections, settings.sources.room_for_bodies());
     let timeouts = Timeouts { head: read_timeout, idle: idle_timeout };
     let (health, new_events) = (Arc::new(StoreHealth::default()), Arc::new(Notify::new()));
     health.worked();
@@ -55,10 +62,10 @@ async fn serve(settings: Settings, workers: Workers) -> Result<()> {
     let mut signals = Signals::catch()?;
     let (begin_stopping, stop) = watch::channel(false);
 
-    let listener = http::bind(&listen).await?;
+    let listener = http::bind(listen).await?;
     let mut admin_address = None;
     if let Some(address) = admin_listen {
-        let listener = http::bind(&address).await?;
+        let listener = http::bind(address).await?;
         admin_address = Some(listener.local_addr()?);
         let admin = Admin {
             sources: sources.clone(),
@@ -69,8 +76,9 @@ async fn serve(settings: Settings, workers: Workers) -> Result<()> {
         tokio::spawn(http::serve(listener, admin, Gate::new(MAX_ADMIN_CONNECTIONS, 0), timeouts, stop.clone()));
     }
     let address = listener.local_addr()?;
-    log::info!(address:%, admin_address:serde, store:% = location, sources:serde = names; "listening");
+    log::info!(address:%, admin_address:serde, store:% = location, sources:serde = settings.sources.names(); "listening");
 
+    tokio::spawn(reloader.run(hangups, gate.clone()));
     tokio::spawn(upkeep::run(sources.clone(), retention, workers.queue, workers.reader));
     let spare_cores = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
     let receiver = Receiver {
@@ -80,6 +88,7 @@ async fn serve(settings: Settings, workers: Workers) -> Result<()> {
         new_events: new_events.clone(),
         read_timeout,
         large_checks: Semaphore::new(spare_cores),
+        tenant_readers: Semaphore::new(TENANT_READERS),
         throttle: Throttle::default(),
     };
     let receive = async {
@@ -110,9 +119,4 @@ fn share_out_files() -> Result<(usize, usize)> {
     let connections = MAX_CONNECTIONS.min(available * 3 / 4);
     // Each attempt may leave an idle connection behind.
     Ok((connections, (available - connections) / 2))
-}
-
-fn room_for_bodies(sources: &Sources) -> usize {
-    let largest = sources.iter().map(|source| source.max_body_bytes).fold(hookseal::DEFAULT_MAX_BODY_BYTES, u64::max);
-    (largest * LARGEST_BODIES) as usize
 }

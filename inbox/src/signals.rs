@@ -1,4 +1,4 @@
-//! Requests to stop.
+//! Requests to stop and to reload.
 
 use std::io;
 
@@ -28,5 +28,24 @@ impl Signals {
             _ = self.0.recv() => {}
             _ = self.1.recv() => {}
         }
+    }
+}
+
+/// Windows has no such signal.
+pub struct Hangups(#[cfg(unix)] Signal);
+
+impl Hangups {
+    pub fn catch() -> io::Result<Self> {
+        Ok(Self(
+            #[cfg(unix)]
+            signal(SignalKind::hangup())?,
+        ))
+    }
+
+    pub async fn next(&mut self) {
+        #[cfg(unix)]
+        self.0.recv().await;
+        #[cfg(not(unix))]
+        std::future::pending::<()>().await;
     }
 }

@@ -7,6 +7,7 @@ import http.client
 import json
 import os
 import resource
+import signal
 import socket
 import ssl
 import subprocess
@@ -155,6 +156,16 @@ class Inbox:
         assert self.process.poll() is None, self.log_file.read_text()
         return self
 
+    def reload(self):
+        """Gives the line in which the log says what came of it."""
+
+        def results():
+            return self.logged("reloaded", "reload_failed")
+
+        before = len(results())
+        self.process.send_signal(signal.SIGHUP)
+        return until(lambda: results()[before:])[0]
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -165,9 +176,9 @@ class Inbox:
         for holder in self.holders:
             holder.close()
 
-    def logged(self, event):
+    def logged(self, *events):
         lines = self.log_file.read_text().split("\n")[:-1]
-        return [entry for entry in (json.loads(line) for line in lines if line[:1] == "{") if entry["event"] == event]
+        return [entry for entry in (json.loads(line) for line in lines if line[:1] == "{") if entry["event"] in events]
 
     def post(self, body, headers, path="/"):
         return request(self.port, "POST", path, body, headers)
@@ -209,7 +220,7 @@ class Load:
     """Senders that never pause. They note what was acknowledged, and retry nothing."""
 
     def __init__(self, *inboxes):
-        self.acknowledged, self.other_statuses = [], []
+        self.acknowledged, self.other_statuses, self.broken = [], [], []
         self.done = threading.Event()
         self.threads = [threading.Thread(target=self.send, args=(inbox,)) for inbox in inboxes * 6]
 
@@ -222,7 +233,8 @@ class Load:
             event_id = f"evt_{uuid.uuid4().hex}"
             try:
                 status = inbox.send(event_id, self.body(event_id))
-            except (OSError, http.client.HTTPException):
+            except (OSError, http.client.HTTPException) as error:
+                self.broken.append(error)
                 time.sleep(0.02)
                 continue
             if status == 204:

@@ -1,11 +1,13 @@
+import base64
 import contextlib
 import hmac
 import json
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import FORWARD_SECRET, MIB, ROOT, SECRET, hookseal, is_signed, request, signed, until
+from harness import COMMAND, FORWARD_SECRET, MIB, ROOT, SECRET, environment, hookseal, is_signed, request, signed, until
 
 OTHER_PROVIDER = {"HOOKSEAL_FORWARD_SECRET": FORWARD_SECRET}
 
@@ -40,6 +42,8 @@ def test_what_is_refused_writes_nothing(serve, store, tmp_path):
 
 def test_an_oversized_head_is_refused(serve):
     inbox = serve()
+    assert [inbox.send("a", **{f"x-{n}": "1" for n in range(count)}) for count in [250, 257]] == [204, 431]
+    assert "256 headers" in until(lambda: inbox.logged("head_too_large"))[0]["error"]
     assert [inbox.send("a", padding="x" * size) for size in [60_000, 140_000]] == [204, 431]
 
 
@@ -109,7 +113,7 @@ def test_every_provider_arrives_as_a_standard_webhook(new_inbox, app, tmp_path):
     assert all(is_signed(arrival, FORWARD_SECRET) for arrival in app.arrivals)
     queries = {arrival.headers["hookseal-source"]: arrival.headers["hookseal-query"] for arrival in app.arrivals}
     assert set(queries) == providers
-    assert (queries["square"], queries["stripe"]) == ("tenant=7", None)
+    assert (queries["square"], queries["stripe"]) == ("tenant=7", "tenant=7")
 
 
 def test_the_probe_finds_no_fault(serve):
@@ -163,3 +167,56 @@ def test_refusals_cannot_flood_the_log(serve):
     assert {inbox.post(b"", {}).status for _ in range(300)} == {401}
     assert inbox.metrics()['requests_total{source="default",result="refused"}'] == 300
     assert len(inbox.logged("refused")) <= 10 * (time.time() - began + 2)
+
+
+def test_the_trace_the_query_and_the_named_headers_go_along(serve, app):
+    inbox = serve("--forward-header", "X-Request-Id", "--forward-header", "traceparent")
+    headers = {"traceparent": "00-a-b-01", "tracestate": "a=1", "x-request-id": "r", "x-other": "o"}
+    assert inbox.send("a", path="/?shop=a%20b&x=1", **headers, **{"hookseal-query": "forged"}) == 204
+    arrived = until(lambda: app.arrivals)[0].headers
+    assert [arrived.get_all(name) for name in headers] == [["00-a-b-01"], ["a=1"], ["r"], None]
+    assert arrived.get_all("hookseal-query") == ["shop=a%20b&x=1"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "secret", "readings"),
+    [
+        ("standard-text", SECRET, {"text"}),
+        ("standard-text", "not base64 at all!", {"text"}),
+        ("polar", SECRET, {"text", "decoded"}),
+    ],
+)
+def test_without_a_forwarding_key_the_application_reads_its_secret_as_before(serve, app, provider, secret, readings):
+    keys = {"text": "whsec_" + base64.b64encode(secret.encode()).decode(), "decoded": SECRET}
+    inbox = serve("--provider", provider, env={"HOOKSEAL_SECRET": secret})
+    assert inbox.post(b"{}", signed("a", b"{}", keys["text"])).status == 204
+    arrival = until(lambda: app.arrivals)[0]
+    assert {reading for reading, key in keys.items() if is_signed(arrival, key)} == readings
+
+
+def test_a_connection_may_idle_for_longer_than_a_head_may_take(serve):
+    inbox = serve("--read-timeout", "1s", "--idle-timeout", "4s")
+    with inbox.connect() as patient, inbox.connect() as dawdling, inbox.connect() as gone:
+
+        def is_answered(sender):
+            sender.sendall(b"POST / HTTP/1.1\r\ncontent-length: 0\r\n\r\n")
+            return sender.recv(999).startswith(b"HTTP/1.1 401")
+
+        assert all(map(is_answered, [patient, dawdling, gone]))
+        dawdling.sendall(b"POST / HT")
+        assert dawdling.recv(999) == b""
+        assert is_answered(patient)
+        assert gone.recv(999) == b""
+
+
+def test_a_stalled_log_stalls_no_request(new_inbox, down_app, tmp_path):
+    inbox = new_inbox()
+    arguments = ["inbox", "serve", "--listen", f"127.0.0.1:{inbox.port}", "--forward", down_app.url]
+    inbox.process = subprocess.Popen([COMMAND, *arguments], env=environment({}), cwd=tmp_path, stderr=subprocess.PIPE)
+    with inbox.process.stderr as log:
+        assert json.loads(log.readline())["event"] == "listening"
+        # Each line quotes the id, so these overfill the pipe.
+        assert {inbox.send(f"{number:01000}") for number in range(200)} == {204}
+        inbox.process.terminate()
+        events = [json.loads(line)["event"] for line in log]
+    assert (events.count("stored"), events[-1]) == (200, "stopped")

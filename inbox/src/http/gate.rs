@@ -4,7 +4,7 @@
 //! wait would let stalled connections lock real senders out. Instead the one that has dawdled longest is dropped.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,7 @@ const RECHECK: Duration = Duration::from_millis(10);
 
 pub struct Gate {
     max_connections: usize,
-    max_body_bytes: usize,
+    max_body_bytes: AtomicUsize,
     state: Mutex<State>,
     evictions: AtomicU64,
 }
@@ -53,7 +53,16 @@ impl State {
 
 impl Gate {
     pub fn new(max_connections: usize, max_body_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { max_connections, max_body_bytes, state: Mutex::default(), evictions: AtomicU64::new(0) })
+        Arc::new(Self {
+            max_connections,
+            max_body_bytes: max_body_bytes.into(),
+            state: Mutex::default(),
+            evictions: AtomicU64::new(0),
+        })
+    }
+
+    pub fn set_room_for_bodies(&self, bytes: usize) {
+        self.max_body_bytes.store(bytes, Relaxed);
     }
 
     pub fn connections(&self) -> usize {
@@ -123,7 +132,7 @@ impl Pass {
             peer.body_began = Instant::now();
         }
         state.body_bytes += size - std::mem::replace(&mut peer.body_bytes, size);
-        while state.body_bytes > self.gate.max_body_bytes {
+        while state.body_bytes > self.gate.max_body_bytes.load(Relaxed) {
             match state.earliest(|peer| (peer.body_bytes > 0).then_some(peer.body_began)) {
                 Some(oldest) if oldest != self.key => self.gate.evict(state, oldest),
                 _ => return false,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::source::SourceSpec;
+use super::spec::SourceSpec;
 use crate::error::{Result, usage};
 use crate::time::Span;
 

@@ -1,8 +1,13 @@
 //! From flags, the environment and the configuration file to checked settings.
 
 mod file;
+mod forward_key;
+mod passed_headers;
+mod secrets;
 mod source;
 mod sources;
+mod spec;
+mod tenants;
 mod values;
 
 use std::env;
@@ -11,9 +16,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use file::File;
-use source::SourceSpec;
-pub use source::{ReadSecret, Source};
+use secrets::Origin;
+pub use secrets::ReadSecret;
+pub use source::{Secrets, Source};
 pub use sources::{LiveSources, Sources};
+use spec::SourceSpec;
+pub use tenants::is_tenant_name;
 
 use crate::error::{Result, usage};
 use crate::store::Location;
@@ -92,26 +100,44 @@ pub struct Settings {
     pub listen: String,
     pub admin_listen: Option<String>,
     pub location: Location,
+    /// As it was given, which may be with a password.
+    db: Option<String>,
     pub retention: Duration,
     pub read_timeout: Duration,
     pub idle_timeout: Duration,
     pub sources: Arc<Sources>,
 }
 
+impl Settings {
+    pub fn changes_that_need_a_restart(&self, new: &Self) -> Vec<&'static str> {
+        let changes = [
+            ("listen", self.listen != new.listen),
+            ("admin_listen", self.admin_listen != new.admin_listen),
+            ("db", self.db != new.db),
+            ("retention", self.retention != new.retention),
+            ("read_timeout", self.read_timeout != new.read_timeout),
+            ("idle_timeout", self.idle_timeout != new.idle_timeout),
+        ];
+        changes.into_iter().filter_map(|(key, is_changed)| is_changed.then_some(key)).collect()
+    }
+}
+
 impl ServeFlags {
-    pub fn settings(self, read_secret: ReadSecret) -> Result<Settings> {
+    pub fn settings(&self, read_secret: ReadSecret) -> Result<Settings> {
         let mut file = self.store.file()?;
         let sources = if self.store.config.is_some() {
             named_sources(&mut file, read_secret)?
         } else {
             let mut sources = Sources::default();
-            sources.add(self.spec.into_only_source(self.source.unwrap_or(DEFAULT_SOURCE.into()), read_secret)?)?;
+            let name = self.source.as_deref().unwrap_or(DEFAULT_SOURCE).to_owned();
+            sources.add(Source::new(name, self.spec.clone(), Origin { directory: None, read_secret })?)?;
             sources
         };
         Ok(Settings {
             location: self.store.location_given(&file)?,
-            listen: self.listen.or(file.listen).unwrap_or(DEFAULT_LISTEN.into()),
-            admin_listen: self.admin_listen.or(file.admin_listen),
+            db: self.store.db.clone().or(file.db),
+            listen: self.listen.clone().or(file.listen).unwrap_or(DEFAULT_LISTEN.into()),
+            admin_listen: self.admin_listen.clone().or(file.admin_listen),
             retention: self.retention.or(file.retention).map_or(DEFAULT_RETENTION, |span| span.0),
             read_timeout: self.read_timeout.or(file.read_timeout).map_or(DEFAULT_READ_TIMEOUT, |span| span.0),
             idle_timeout: self.idle_timeout.or(file.idle_timeout).map_or(DEFAULT_IDLE_TIMEOUT, |span| span.0),
@@ -122,9 +148,10 @@ impl ServeFlags {
 
 fn named_sources(file: &mut File, read_secret: ReadSecret) -> Result<Sources> {
     let mut sources = Sources::default();
+    let origin = Origin { directory: Some(&file.directory), read_secret };
     while let Some((name, spec)) = file.sources.pop_first() {
         let place = format!("[sources.{name}]");
-        let source = spec.into_named_source(name, &file.directory, read_secret).map_err(|error| error.within(place))?;
+        let source = Source::new(name, spec, origin).map_err(|error| error.within(place))?;
         sources.add(source)?;
     }
     if sources.iter().len() == 0 {

@@ -1,33 +1,34 @@
 //! The way in: read, verify, commit, and only then acknowledge.
 
+mod body;
+mod judge;
+
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hookseal::{Answer, Context, Outcome, host};
-use http_body_util::{BodyExt, Full};
-use hyper::body::{Body, Incoming};
+use body::{Unread, read_body};
+use hookseal::{Answer, Verifier, host};
+use http_body_util::Full;
 use hyper::header::{ALLOW, HeaderValue, RETRY_AFTER};
-use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
+use judge::{Sent, Verdict};
 use tokio::sync::{Notify, Semaphore};
-use tokio::task::block_in_place;
+use tokio::task::{block_in_place, spawn_blocking};
 use tokio::time::timeout;
 
-use crate::error::{Error, Result};
-use crate::event::{self, Event, Headers};
+use crate::error::Error;
+use crate::event::Event;
 use crate::http::{self, Handler, Pass, Request, Response};
 use crate::logging::Throttle;
 use crate::metrics::{self, Received, StoreHealth};
-use crate::settings::{LiveSources, Source};
+use crate::settings::{LiveSources, Secrets, Source, is_tenant_name};
 use crate::store::Worker;
 use crate::store::intake::Saved;
-use crate::time::{self, Millis};
+use crate::time;
 
-/// The headers without which the body cannot be read.
-const BODY_HEADERS: [&str; 2] = ["content-type", "content-encoding"];
-/// Carries the query string where the provider signs it, since the event's data may be there.
-const QUERY_HEADER: &str = "hookseal-query";
+/// How many tenants' files are read at once. A flood of made-up names then takes no more threads than this.
+pub const TENANT_READERS: usize = 4;
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Receiver {
@@ -38,19 +39,8 @@ pub struct Receiver {
     pub read_timeout: Duration,
     /// Hashing large bodies, which anyone can send, leaves a core for the rest.
     pub large_checks: Semaphore,
+    pub tenant_readers: Semaphore,
     pub throttle: Throttle,
-}
-
-enum Verdict {
-    Genuine(Event),
-    Answered(Answer),
-}
-
-enum Unread {
-    TooLarge,
-    NoRoom,
-    Broken,
-    TimedOut,
 }
 
 impl Handler for Receiver {
@@ -61,10 +51,11 @@ impl Handler for Receiver {
             return response;
         }
         let began = Instant::now();
-        let Some(source) = self.sources.borrow().at(request.uri().path()).cloned() else {
+        let Some((source, tenant)) = self.sources.borrow().at(request.uri().path()) else {
             return self.relay(Answer::unknown_endpoint(), None, peer);
         };
-        let (outcome, response) = self.receive(&source, request, peer, pass).await;
+        let tenant = tenant.filter(|name| is_tenant_name(name)).map(str::to_owned);
+        let (outcome, response) = self.receive(&source, tenant, request, peer, pass).await;
         source.counters.count_request(outcome);
         if matches!(outcome, Received::Stored | Received::Repeat) {
             source.counters.time_acknowledgement(began.elapsed());
@@ -74,7 +65,14 @@ impl Handler for Receiver {
 }
 
 impl Receiver {
-    async fn receive(&self, source: &Source, request: Request, peer: SocketAddr, pass: &Pass) -> (Received, Response) {
+    async fn receive(
+        &self,
+        source: &Source,
+        tenant: Option<String>,
+        request: Request,
+        peer: SocketAddr,
+        pass: &Pass,
+    ) -> (Received, Response) {
         let arrived_at = time::now();
         let (head, body) = request.into_parts();
         let body = timeout(self.read_timeout, read_body(body, source.max_body_bytes, pass)).await;
@@ -82,11 +80,14 @@ impl Receiver {
             Ok(body) => body,
             Err(unread) => return self.give_up(unread, source, peer),
         };
-        let verdict = if body.len() < host::LARGE_BODY_BYTES {
-            judge(source, &head, body, arrived_at)
+        let verifier = self.verifier(source, tenant.as_deref()).await;
+        let (method, query) = (head.method.to_string(), head.uri.query().map(str::to_owned));
+        let mut sent = Sent { tenant, arrived_at, method, query, headers: head.headers, body };
+        let verdict = if sent.body.len() < host::LARGE_BODY_BYTES {
+            sent.judge(source, verifier.as_deref())
         } else {
             let _turn = self.large_checks.acquire().await;
-            block_in_place(|| judge(source, &head, body, arrived_at))
+            block_in_place(|| sent.judge(source, verifier.as_deref()))
         };
         match verdict {
             Ok(Verdict::Genuine(event)) => {
@@ -102,6 +103,24 @@ impl Receiver {
                 (Received::Unavailable, http::plain(StatusCode::INTERNAL_SERVER_ERROR))
             }
         }
+    }
+
+    async fn verifier(&self, source: &Source, tenant: Option<&str>) -> Option<Arc<Verifier>> {
+        let (tenants, tenant) = match &source.secrets {
+            Secrets::Own(verifier) => return Some(verifier.clone()),
+            Secrets::Tenants(tenants) => (tenants, tenant?),
+        };
+        if let Some(verifier) = tenants.remembered(tenant) {
+            return Some(verifier);
+        }
+        let _turn = self.tenant_readers.acquire().await;
+        let (tenants, name) = (tenants.clone(), tenant.to_owned());
+        spawn_blocking(move || tenants.load(&name)).await.ok()?.unwrap_or_else(|error| {
+            if self.throttle.allows() {
+                log::error!(source = source.name.as_str(), tenant, error:%; "tenant_unusable");
+            }
+            None
+        })
     }
 
     async fn commit(&self, source: &Source, event: Event) -> (Received, Response) {
@@ -169,55 +188,4 @@ fn unavailable() -> (Received, Response) {
     let mut response = http::plain(StatusCode::SERVICE_UNAVAILABLE);
     response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("5"));
     (Received::Unavailable, response)
-}
-
-async fn read_body(mut body: Incoming, limit: u64, pass: &Pass) -> std::result::Result<Vec<u8>, Unread> {
-    let most = body.size_hint().exact().unwrap_or(limit);
-    if most > limit {
-        return Err(Unread::TooLarge);
-    }
-    let mut bytes = Vec::new();
-    while let Some(frame) = body.frame().await {
-        let Ok(chunk) = frame.map_err(|_| Unread::Broken)?.into_data() else { continue };
-        let needed = bytes.len() + chunk.len();
-        if needed as u64 > limit {
-            return Err(Unread::TooLarge);
-        }
-        // Room follows the bytes that came. Declaring a length costs a sender nothing.
-        if needed > bytes.capacity() {
-            let capacity = needed.next_power_of_two().min(most as usize).max(needed);
-            if !pass.grow_body_to(capacity) {
-                return Err(Unread::NoRoom);
-            }
-            bytes.reserve_exact(capacity - bytes.len());
-        }
-        bytes.extend_from_slice(&chunk);
-    }
-    Ok(bytes)
-}
-
-fn judge(source: &Source, head: &Parts, body: Vec<u8>, arrived_at: Millis) -> Result<Verdict> {
-    let context = Context::new().at(arrived_at / 1000).url(source.public_url.as_deref()).query(head.uri.query());
-    let delivery = match source.verifier.receive(&head.headers, &body, &context)? {
-        Outcome::Deliver(delivery) => delivery,
-        Outcome::Answer(answer) => return Ok(Verdict::Answered(answer)),
-    };
-    let headers = headers_that_matter(source, head);
-    let id = event::identify(&source.name, delivery.id())?;
-    let sender_id = delivery.id().filter(|&theirs| theirs != id).map(str::to_owned);
-    Ok(Verdict::Genuine(Event { source: source.name.clone(), id, sender_id, received_at: arrived_at, headers, body }))
-}
-
-/// The sender's signature is left out: with it, whoever reads the store could replay the request.
-fn headers_that_matter(source: &Source, head: &Parts) -> Headers {
-    let mut headers = Headers::default();
-    for &name in BODY_HEADERS.iter().chain(host::event_header_names(&source.verifier)) {
-        if let Some(value) = head.headers.get(name) {
-            headers.push(name, value.as_bytes());
-        }
-    }
-    if let Some(query) = head.uri.query().filter(|_| host::signs_url(&source.verifier)) {
-        headers.push(QUERY_HEADER, query.as_bytes());
-    }
-    headers
 }

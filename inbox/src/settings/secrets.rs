@@ -1,0 +1,48 @@
+//! Reading the secrets that settings name.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result, usage};
+
+/// Gives the secret in a file, or a message that calls the file by the setting's name.
+pub type ReadSecret = fn(&Path, &str) -> std::result::Result<String, String>;
+
+/// Where a source's settings come from, which decides where its paths start and how a message spells a setting.
+#[derive(Clone, Copy)]
+pub(super) struct Origin<'a> {
+    /// That of the configuration file. Flags have none.
+    pub directory: Option<&'a Path>,
+    pub read_secret: ReadSecret,
+}
+
+impl Origin<'_> {
+    pub fn spell(self, key: &str) -> String {
+        if self.directory.is_some() { key.to_owned() } else { format!("--{}", key.replace('_', "-")) }
+    }
+
+    pub fn resolve(self, path: &Path) -> PathBuf {
+        self.directory.unwrap_or(Path::new("")).join(path)
+    }
+
+    /// `file_key` is the setting that gave `files`.
+    pub fn secrets(self, variables: &[String], files: &[PathBuf], file_key: &str) -> Result<Vec<String>> {
+        let setting = self.spell(file_key);
+        let files = files.iter().map(|file| (self.read_secret)(&self.resolve(file), &setting).map_err(Error::Usage));
+        variables.iter().map(|name| variable(name, &setting)).chain(files).collect()
+    }
+}
+
+fn variable(name: &str, file_setting: &str) -> Result<String> {
+    env::var(name).or_else(|_| {
+        // What does not look like a variable's name may be the secret itself.
+        let is_name = name.starts_with(|first: char| first.is_ascii_uppercase())
+            && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+            && (name.contains('_') || name.len() < 16);
+        usage(if is_name {
+            format!("There is no secret. Set {name} to it, or name a file with {file_setting}.")
+        } else {
+            "A secret's variable is not set. A setting that ends in _env takes a name, not the secret.".into()
+        })
+    })
+}

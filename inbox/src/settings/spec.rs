@@ -1,0 +1,72 @@
+//! A source's settings as they were given.
+
+use std::path::PathBuf;
+
+use super::values::one_or_more;
+use crate::schedule::Schedule;
+use crate::time::Span;
+
+/// A source as flags or a `[sources.NAME]` table describe it.
+#[derive(Clone, clap::Args, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+#[group(id = "source_flags", conflicts_with = "config")]
+pub struct SourceSpec {
+    /// The application's URL, to which events are posted
+    #[arg(long, value_name = "URL", required_unless_present = "config")]
+    pub forward: Option<String>,
+    /// Whose signature scheme to use [default: standard]
+    #[arg(long, value_name = "NAME")]
+    pub provider: Option<String>,
+    /// A file that holds the secret, in place of HOOKSEAL_SECRET; repeat it for several secrets
+    #[arg(long, value_name = "FILE")]
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub secret_file: Vec<PathBuf>,
+    /// A folder with a secret for each tenant, in a file named as the {tenant} in --path
+    #[arg(long, value_name = "FOLDER")]
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub secret_dir: Vec<PathBuf>,
+    /// A file that holds the key for signing forwarded events, in place of HOOKSEAL_FORWARD_SECRET
+    #[arg(long, value_name = "FILE")]
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub forward_secret_file: Vec<PathBuf>,
+    /// The public URL that the sender calls, for a provider that signs it
+    #[arg(long)]
+    pub url: Option<String>,
+    /// How far the signed time may be from now [default: the provider's]
+    #[arg(long, value_name = "SECONDS")]
+    pub tolerance: Option<u64>,
+    /// The endpoint that v2a (Ed25519) signatures are bound to
+    #[arg(long, value_name = "ID")]
+    pub endpoint_id: Option<String>,
+    /// The largest body to accept [default: 32 MiB]
+    #[arg(long, value_name = "BYTES")]
+    pub max_body_bytes: Option<u64>,
+    /// The waits between attempts, such as 5s,5m,2h; or typizer, lingo or none [default: typizer]
+    #[arg(long, value_name = "SCHEDULE")]
+    pub retry: Option<Schedule>,
+    /// How long the application has to answer [default: 30s]
+    #[arg(long, value_name = "TIME")]
+    pub timeout: Option<Span>,
+    /// The most attempts in flight at once [default: 16]
+    #[arg(long, value_name = "COUNT")]
+    pub concurrency: Option<usize>,
+    /// The most attempts a second, such as 100 or 0.5 [default: no limit]
+    #[arg(long, value_name = "NUMBER")]
+    pub rate: Option<f64>,
+    /// A field of the JSON body, such as data.key; events with the same value go out one at a time, in order
+    #[arg(long, value_name = "FIELD")]
+    pub order_by: Option<String>,
+    /// A header of the sender's to pass on, besides the provider's own; repeat it for several
+    #[arg(long, value_name = "NAME")]
+    #[serde(default, alias = "forward_headers", deserialize_with = "one_or_more")]
+    pub forward_header: Vec<String>,
+    /// Where to receive, such as /webhooks or /in/{tenant} [default: every path]
+    #[arg(long)]
+    pub path: Option<String>,
+    #[arg(skip)]
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub secret_env: Vec<String>,
+    #[arg(skip)]
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub forward_secret_env: Vec<String>,
+}

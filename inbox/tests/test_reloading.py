@@ -1,0 +1,89 @@
+import contextlib
+import http.client
+
+import pytest
+from harness import FORWARD_SECRET, PATIENCE, SECRET, Load, is_signed, signed, until
+
+
+@pytest.fixture
+def configure(tmp_path, app):
+    (tmp_path / "secret").write_text(SECRET)
+
+    def configure(top="", **sources):
+        table = '[sources.{}]\nsecret_file = "secret"\nforward = "{}/{}"\n{}\n'
+        tables = (table.format(name, app.url, name, more) for name, more in sources.items())
+        (tmp_path / "inbox.toml").write_text(top + "\n" + "".join(tables))
+
+    return configure
+
+
+def test_sources_and_secrets_change_on_one_open_connection(new_inbox, configure, app, tmp_path):
+    configure(kept="", removed="")
+    inbox = new_inbox().serve("--config", "inbox.toml")
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", inbox.port, timeout=PATIENCE)) as connection:
+        connection.connect()
+        connection.auto_open = False
+
+        def send(event_id, path, secret):
+            connection.request("POST", path, b"{}", signed(event_id, b"{}", secret))
+            with connection.getresponse() as response:
+                response.read()
+                return response.status
+
+        assert [send("a", "/kept", SECRET), send("b", "/added", SECRET)] == [204, 401]
+        app.receives(["a"])
+        configure(kept="", added="")
+        (tmp_path / "secret").write_text(FORWARD_SECRET)
+        assert inbox.reload()["sources"] == ["added", "kept"]
+        assert [send("c", "/kept", SECRET), send("d", "/removed", FORWARD_SECRET)] == [401, 401]
+        assert [send("e", "/kept", FORWARD_SECRET), send("f", "/added", FORWARD_SECRET)] == [204, 204]
+    assert inbox.metrics()['requests_total{source="kept",result="stored"}'] == 2
+
+
+def test_a_bad_file_or_secret_keeps_the_old_settings_loudly(new_inbox, configure, tmp_path):
+    configure(shop="")
+    inbox = new_inbox().serve("--config", "inbox.toml")
+    configure(shop="tiemout = 1")
+    failure = inbox.reload()
+    assert (failure["event"], failure["level"], "tiemout" in failure["error"]) == ("reload_failed", "error", True)
+    configure(shop="")
+    (tmp_path / "secret").write_text("")
+    assert "[sources.shop]" in inbox.reload()["error"]
+    assert (inbox.send("a", path="/shop"), inbox.metrics()["reload_failed"]) == (204, 1)
+
+    (tmp_path / "secret").write_text(SECRET)
+    configure('read_timeout = "1s"', shop="")
+    assert (inbox.reload()["event"], inbox.metrics()["reload_failed"]) == ("reloaded", 0)
+    assert [entry["keys"] for entry in inbox.logged("restart_needed")] == [["read_timeout"]]
+
+
+def test_flags_read_their_secret_file_again(serve, tmp_path):
+    (tmp_path / "secret").write_text(FORWARD_SECRET)
+    inbox = serve("--secret-file", "secret")
+    assert inbox.send("a") == 401
+    (tmp_path / "secret").write_text(SECRET)
+    inbox.reload()
+    assert inbox.send("a") == 204
+
+
+@pytest.mark.stores
+def test_reloaded_again_and_again_under_load(new_inbox, configure, app):
+    configure(main='path = "/"')
+    inbox = new_inbox().serve("--config", "inbox.toml")
+    with Load(inbox) as load:
+        for number in range(1, 13):
+            load.gets_through(20)
+            is_bad = number % 4 == 0
+            configure(main=f'path = "/"\nconcurrency = {0 if is_bad else 1 + number % 3 * 8}', **{f"s{number}": ""})
+            assert inbox.reload()["event"] == ("reload_failed" if is_bad else "reloaded")
+    assert (load.other_statuses, load.broken) == ([], [])
+    load.all_arrive_at(app)
+    until(lambda: not inbox.ids("--state", "pending"))
+    assert len(app.arrivals) == len(load.acknowledged)
+
+
+def test_two_thousand_sources_start_within_the_usual_limit_on_files(new_inbox, configure, app):
+    configure(**{f"s{number}": "" for number in range(2000)})
+    inbox = new_inbox().serve("--config", "inbox.toml", wrapper=["prlimit", "--nofile=1024"])
+    assert inbox.send("a", path="/s1999") == 204
+    app.receives(["a"])
