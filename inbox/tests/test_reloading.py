@@ -2,7 +2,7 @@ import contextlib
 import http.client
 
 import pytest
-from harness import FORWARD_SECRET, PATIENCE, SECRET, Load, is_signed, signed, until
+from harness import FORWARD_SECRET, PATIENCE, SECRET, Load, signed, until
 
 
 @pytest.fixture
