@@ -1,5 +1,6 @@
 //! What is kept of a genuine request, and the id that decides whether it is a repeat.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ring::digest::{Context, SHA256};
 use ring::rand::{self, SystemRandom};
 
@@ -8,20 +9,79 @@ use crate::time::Millis;
 
 /// Starts every id that the inbox makes.
 const ID_PREFIX: &str = "ibx_";
+/// A signer takes no longer id.
+const MAX_ID_BYTES: usize = 1024;
+const MAX_TYPE_BYTES: usize = 200;
+const ESCAPED_IN_TENANT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
-pub struct Event {
-    pub source: String,
-    /// Unique within the source, and the `webhook-id` of every attempt.
-    pub id: String,
-    /// The provider's id, where it sends one and `id` is another.
-    pub sender_id: Option<String>,
+/// What is known of a request once it has been verified.
+#[derive(Default)]
+pub struct Arrival<'a> {
+    pub source: &'a str,
+    pub tenant: Option<&'a str>,
+    pub sender_id: Option<&'a str>,
+    pub is_id_signed: bool,
+    pub event_type: Option<&'a str>,
+    /// The value of the source's `order_by` field.
+    pub order_value: Option<&'a str>,
     pub received_at: Millis,
     pub headers: Headers,
     pub body: Vec<u8>,
 }
 
+pub struct Event {
+    pub source: String,
+    pub tenant: Option<String>,
+    /// Unique within the source, and the `webhook-id` of every attempt.
+    pub id: String,
+    /// The provider's id, where it sends one.
+    pub sender_id: Option<String>,
+    /// Of the body, where the signature leaves the id out. Another body is then another event.
+    pub digest: Option<Digest>,
+    pub event_type: Option<String>,
+    /// A hash, so that the value itself is kept only in the body.
+    pub order_key: Option<i64>,
+    pub received_at: Millis,
+    pub headers: Headers,
+    pub body: Vec<u8>,
+}
+
+pub type Digest = [u8; 16];
+
+impl Event {
+    /// Stores hold the ids, so the same request must give the same id in every release.
+    pub fn new(arrival: Arrival) -> Result<Self> {
+        let Arrival { source, tenant, sender_id, received_at, headers, body, .. } = arrival;
+        let id = match sender_id {
+            None => random_id(tenant)?,
+            Some(id) => Some(for_tenant(tenant, id))
+                .filter(|whole| can_be_forwarded(id) && whole.len() <= MAX_ID_BYTES)
+                .unwrap_or_else(|| for_tenant(tenant, &spell(digest(&[source.as_bytes(), id.as_bytes()])))),
+        };
+        let order_key = |value: &str| short_hash(&[source, tenant.unwrap_or_default(), value].map(str::as_bytes));
+        Ok(Self {
+            source: source.to_owned(),
+            tenant: tenant.map(str::to_owned),
+            id,
+            sender_id: sender_id.map(str::to_owned),
+            digest: (sender_id.is_some() && !arrival.is_id_signed).then(|| digest(&[&body])),
+            event_type: arrival.event_type.map(|text| text[..text.floor_char_boundary(MAX_TYPE_BYTES)].to_owned()),
+            order_key: arrival.order_value.map(order_key),
+            received_at,
+            headers,
+            body,
+        })
+    }
+
+    /// The id that the event takes if another body has come under its own.
+    pub fn second_id(&self) -> String {
+        let parts = [self.source.as_bytes(), self.id.as_bytes(), &self.digest.unwrap_or_default()];
+        for_tenant(self.tenant.as_deref(), &spell(digest(&parts)))
+    }
+}
+
 /// The headers that go along, as stored: `name:value` and a line feed for each.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Headers(pub Vec<u8>);
 
 impl Headers {
@@ -39,37 +99,35 @@ impl Headers {
     }
 }
 
-/// The event's id. Stores hold these, so the same request must give the same id in every release.
-///
-/// An id that the signature leaves out counts like any other. Whoever replays a request can choose it, but providers
-/// draw theirs at random, so a later event's cannot be claimed ahead.
-pub fn identify(source: &str, sender_id: Option<&str>) -> Result<String> {
-    match sender_id {
-        None => random_id(),
-        Some(id) if can_be_forwarded(id) => Ok(id.to_owned()),
-        Some(id) => Ok(derived_id(&[source.as_bytes(), id.as_bytes()])),
-    }
+pub fn random_id(tenant: Option<&str>) -> Result<String> {
+    let random = rand::generate(&SystemRandom::new());
+    let random = random.map_err(|_| Error::Failed("The system gives no random bytes.".into()))?;
+    Ok(for_tenant(tenant, &spell(random.expose())))
 }
 
-/// A signer takes no other id.
-fn can_be_forwarded(id: &str) -> bool {
-    !id.is_empty() && !id.contains('.') && id == id.trim()
-}
-
-fn derived_id(parts: &[&[u8]]) -> String {
+pub fn digest(parts: &[&[u8]]) -> Digest {
     let mut hash = Context::new(&SHA256);
     for part in parts {
         hash.update(&(part.len() as u64).to_be_bytes());
         hash.update(part);
     }
-    spell(*hash.finish().as_ref().first_chunk().expect("SHA-256 gives 32 bytes"))
+    *hash.finish().as_ref().first_chunk().expect("SHA-256 gives 32 bytes")
 }
 
-fn random_id() -> Result<String> {
-    let random = rand::generate(&SystemRandom::new());
-    Ok(spell(random.map_err(|_| Error::Failed("The system gives no random bytes.".into()))?.expose()))
+pub fn short_hash(parts: &[&[u8]]) -> i64 {
+    u128::from_be_bytes(digest(parts)) as i64
 }
 
-fn spell(bytes: [u8; 16]) -> String {
+/// A signer takes no other id.
+fn can_be_forwarded(id: &str) -> bool {
+    !id.is_empty() && !id.contains(['.', '\0', '\r', '\n']) && id == id.trim()
+}
+
+/// The id is signed, so the application can trust the tenant that it starts with.
+pub fn for_tenant(tenant: Option<&str>, id: &str) -> String {
+    tenant.map_or_else(|| id.to_owned(), |tenant| format!("{}:{id}", utf8_percent_encode(tenant, ESCAPED_IN_TENANT)))
+}
+
+fn spell(bytes: Digest) -> String {
     format!("{ID_PREFIX}{:032x}", u128::from_be_bytes(bytes))
 }

@@ -45,6 +45,14 @@ enum Command {
     Show(operate::Show),
     /// Have the running inbox make one more attempt
     Retry(operate::Retry),
+    /// Send events again under new ids, delivered ones too
+    Replay(operate::Choice),
+    /// Stop the attempts of events that will never succeed
+    Cancel(operate::Choice),
+    /// Remove the content of events for good
+    Erase(operate::Erase),
+    /// Create the store, or bring it up to this release
+    Migrate(operate::Migrate),
     /// Forward again after a source was paused
     Resume(operate::Resume),
 }
@@ -58,6 +66,10 @@ pub fn run(args: Args, read_secret: ReadSecret) -> ExitCode {
         Command::List(list) => list.run(),
         Command::Show(show) => show.run(),
         Command::Retry(retry) => retry.run(),
+        Command::Replay(choice) => choice.replay(),
+        Command::Cancel(choice) => choice.cancel(),
+        Command::Erase(erase) => erase.run(),
+        Command::Migrate(migrate) => migrate.run(),
         Command::Resume(resume) => resume.run(),
     };
     result.map_or_else(Error::report, |()| ExitCode::SUCCESS)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use tokio::sync::{Notify, Semaphore, watch};
+use tokio::sync::{Semaphore, watch};
 
 use crate::admin::Admin;
 use crate::error::{Error, Result};
@@ -56,9 +56,9 @@ async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers) -> Result
     let (connections, max_in_flight) = share_out_files()?;
     let gate = Gate::new(connections, settings.sources.room_for_bodies());
     let timeouts = Timeouts { head: read_timeout, idle: idle_timeout };
-    let (health, new_events) = (Arc::new(StoreHealth::default()), Arc::new(Notify::new()));
+    let health = Arc::new(StoreHealth::default());
     health.worked();
-    let forwarder = Forwarder::new(sources.clone(), workers.queue.clone(), health.clone(), max_in_flight)?;
+    let forwarder = Forwarder::new(sources.clone(), &workers, health.clone(), max_in_flight)?;
     let mut signals = Signals::catch()?;
     let (begin_stopping, stop) = watch::channel(false);
 
@@ -85,7 +85,6 @@ async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers) -> Result
         sources,
         store: workers.intake,
         health,
-        new_events: new_events.clone(),
         read_timeout,
         large_checks: Semaphore::new(spare_cores),
         tenant_readers: Semaphore::new(TENANT_READERS),
@@ -102,7 +101,7 @@ async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers) -> Result
         signals.next().await;
     };
     tokio::select! {
-        result = async { tokio::try_join!(receive, forwarder.run(new_events, stop.clone())) } => result.map(drop),
+        result = async { tokio::try_join!(receive, forwarder.run(stop.clone())) } => result.map(drop),
         () = second_signal => Err(Error::Failed("Stopped without draining. Events in flight will go out again.".into())),
     }
 }

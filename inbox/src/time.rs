@@ -43,3 +43,13 @@ impl TryFrom<toml::Value> for Span {
         value.as_str().unwrap_or_default().parse()
     }
 }
+
+/// A time, in UTC unless it has an offset, or an age such as `1h`.
+pub fn parse_moment(text: &str, now: Millis) -> Result<Millis, String> {
+    let text = text.trim();
+    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse()?);
+    let time = text.parse().or_else(|_| in_utc()).map(jiff::Timestamp::as_millisecond);
+    time.or_else(|_| text.parse().map(|Span(age)| now - millis(age))).map_err(|_| {
+        "expected an age such as 90m or 2d, or a time such as 2026-03-01T09:00 (UTC) or 2026-03-01T09:00+02:00".into()
+    })
+}

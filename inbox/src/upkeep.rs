@@ -1,14 +1,13 @@
-//! Forgetting delivered events, and pointing out events that nothing here will forward.
+//! Forgetting finished events, and pointing out events that nothing here will forward.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::sleep;
 
 use crate::error::Result;
-use crate::settings::{LiveSources, Source, Sources};
-use crate::store::{State, Worker, inspect, intake};
-use crate::time;
+use crate::settings::{LiveSources, Sources};
+use crate::store::{State, Worker, inspect, retention};
+use crate::time::{self, Millis};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
@@ -21,25 +20,23 @@ pub async fn run(sources: LiveSources, retention: Duration, writer: Worker, read
     let current = || sources.borrow().clone();
     log_failure(warn_of_other_sources(&current(), &reader).await);
     loop {
-        for source in current().iter() {
-            log_failure(prune(source, retention, &writer).await);
-        }
+        log_failure(prune(&current(), time::now() - time::millis(retention), &writer).await);
         sleep(retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)).await;
     }
 }
 
-async fn prune(source: &Arc<Source>, retention: Duration, store: &Worker) -> Result<()> {
-    let cutoff = time::now() - time::millis(retention);
-    let mut total = 0;
-    loop {
-        let source = source.clone();
-        match store.run(move |database| intake::prune(database, &source.name, cutoff)).await? {
-            0 => break,
-            count => total += count,
+async fn prune(sources: &Sources, cutoff: Millis, store: &Worker) -> Result<()> {
+    let names: Vec<_> = sources.names().into_iter().cloned().collect();
+    for source in store.run(move |database| retention::overdue(database, &names, cutoff)).await? {
+        let mut total = 0;
+        loop {
+            let source = source.clone();
+            match store.run(move |database| retention::prune(database, &source, cutoff)).await? {
+                0 => break,
+                count => total += count,
+            }
         }
-    }
-    if total > 0 {
-        log::info!(source = source.name.as_str(), count = total; "pruned");
+        log::info!(source = source.as_str(), count = total; "pruned");
     }
     Ok(())
 }

@@ -22,8 +22,8 @@ def test_list_show_and_retry(serve, app):
     )
     table = inbox.operate("list", "--state", "delivered").stdout.splitlines()
     assert [row.split()[1:] for row in table] == [
-        ["STATE", "ATTEMPTS", "SOURCE", "ID"],
-        ["delivered", "1", "default", "good"],
+        ["STATE", "ATTEMPTS", "SOURCE", "ID", "TYPE"],
+        ["delivered", "1", "default", "good", "-"],
     ]
     assert inbox.operate("show", "bad", "--body", text=False).stdout == b"\x00\xff"
     assert inbox.metrics()['events{source="default",state="failed"}'] == 2
@@ -42,7 +42,9 @@ def test_list_show_and_retry(serve, app):
 def test_a_pause_is_loud_and_receiving_goes_on(serve, app, store):
     app.answer = lambda arrival: 500
     inbox = serve("--retry", "none")
-    store.sql(f"INSERT INTO hookseal_sources VALUES ('default', {int(time.time() - 72 * 3600) * 1000}, NULL)")
+    now = int(time.time()) * 1000
+    run = f"'default', {now - 72 * 3600 * 1000}, {now}"
+    store.sql(f"INSERT INTO hookseal_sources (name, failing_since, failed_at) VALUES ({run})")
     inbox.send("last straw")
     assert until(lambda: inbox.logged("source_paused"))[0]["level"] == "error"
     app.answer = lambda arrival: 204

@@ -63,7 +63,7 @@ def test_an_unsigned_id_drops_repeats_and_a_replay_under_another_suppresses_noth
 
     send("made-up", "ping", b"event")
     send("genuine", "push", b"event")
-    send("genuine", "push", b"a retry with another body")
+    send("genuine", "push", b"event")
     assert inbox.ids() == ["genuine", "made-up"]
     app.receives(["genuine"])
     assert (app.accepted["genuine"].body, app.accepted["genuine"].headers["x-github-event"]) == (b"event", "push")

@@ -1,59 +1,73 @@
-//! One POST to the application.
+//! From a leased event to its report.
 
-use std::time::{Duration, Instant};
+use std::mem;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
 
-use hookseal::{Draft, host};
-use reqwest::{Client, RequestBuilder, redirect};
-use tokio::task::block_in_place;
-use tokio::time::timeout_at;
+use reqwest::Client;
+use tokio::time::{sleep, timeout};
 
-use crate::error::{Error, Result, root_cause};
+use super::{notices, post};
+use crate::error::Result;
 use crate::settings::Source;
-use crate::store::queue::{Reply, Work};
+use crate::store::Worker;
+use crate::store::queue::{self, Lease, Outcome, Payload, Report, Work};
+use crate::time;
 
-const USER_AGENT: &str = concat!("hookseal-inbox/", env!("CARGO_PKG_VERSION"));
-/// Shorter than servers keep an idle connection, so that an attempt seldom meets one that is closing.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
-/// A response's body is read only so that the connection can be used again.
-const RESPONSE_BODY_TIMEOUT: Duration = Duration::from_millis(200);
+/// Well inside the shortest lease.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(2);
+pub const STORE_BACKOFF: Duration = Duration::from_secs(1);
 
-pub fn client(source: &Source) -> Result<Client> {
-    let builder = Client::builder()
-        .user_agent(USER_AGENT)
-        .redirect(redirect::Policy::none())
-        .no_proxy()
-        .pool_idle_timeout(IDLE_TIMEOUT);
-    // Plain HTTP must work in a container that has no root certificates.
-    let builder = if source.forward.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
-    builder.build().map_err(|error| Error::Failed(format!("Cannot set up TLS: {}", root_cause(&error))))
+pub struct Attempt {
+    pub source: Arc<Source>,
+    pub client: Client,
+    pub queue: Worker,
+    pub loader: Worker,
 }
 
-pub async fn post(client: &Client, source: &Source, work: Work) -> Reply {
-    let deadline = work.lease.cutoff.min(Instant::now() + source.timeout);
-    let is_large = work.body.len() >= host::LARGE_BODY_BYTES;
-    let build = || request(client, source, work);
-    let request = if is_large { block_in_place(build) } else { build() }.map_err(|error| error.to_string())?;
-
-    let response = timeout_at(deadline.into(), request.send()).await;
-    let response = response.map_err(|_| format!("no answer within {}", humantime::format_duration(source.timeout)))?;
-    // The URL may hold a password.
-    let mut response = response.map_err(|error| root_cause(&error.without_url()))?;
-    let discard = async { while let Ok(Some(_)) = response.chunk().await {} };
-    let _ = timeout_at(deadline.min(Instant::now() + RESPONSE_BODY_TIMEOUT).into(), discard).await;
-    Ok(response.status().as_u16())
+pub enum Ending {
+    Made(Report),
+    NotMade(Lease),
 }
 
-fn request(client: &Client, source: &Source, work: Work) -> Result<RequestBuilder> {
-    let mut request = client.post(source.forward.clone()).header("hookseal-source", &source.name);
-    for (name, value) in source.signer.sign_with(&work.body, &Draft::new().id(&*work.lease.id))? {
-        request = request.header(name, value);
+impl Attempt {
+    pub async fn make(self, mut work: Work) -> Ending {
+        if let Payload::Unread = work.payload {
+            match self.load(&mut work.lease).await {
+                Ok(Some(payload)) => work.payload = payload,
+                Ok(None) => return Ending::NotMade(work.lease),
+                Err(error) => {
+                    log::error!(source = self.source.name.as_str(), error:%; "store_failed");
+                    sleep(STORE_BACKOFF).await;
+                    return Ending::NotMade(work.lease);
+                }
+            }
+        }
+        let started_at = time::now();
+        let outcome = match mem::replace(&mut work.payload, Payload::Unread) {
+            Payload::Read(headers, body) => post::post(&self.client, &self.source, &work, headers, body).await,
+            Payload::Unread | Payload::Damaged => Outcome::Damaged,
+        };
+        let report = Report::new(work.lease, outcome, [started_at, time::now()], &self.source.schedule, rand::random());
+        notices::announce(&report, &self.source);
+        Ending::Made(report)
     }
-    for (name, value) in work.headers.iter() {
-        request = request.header(name, value);
+
+    /// Keeps the lease alive however slow the link is. Gives nothing if the event is no longer this attempt's to send.
+    async fn load(&self, lease: &mut Lease) -> Result<Option<Payload>> {
+        let own = lease.clone();
+        let mut loading = pin!(self.loader.run(move |database| queue::load(database, &own)));
+        loop {
+            let loaded = timeout(RENEWAL_INTERVAL, &mut loading).await.ok().transpose()?;
+            let (own, length) = (lease.clone(), self.source.timeout);
+            match self.queue.run(move |database| queue::renew(database, own, length)).await? {
+                Some(renewed) => *lease = renewed,
+                None => return Ok(None),
+            }
+            if loaded.is_some() {
+                return Ok(loaded);
+            }
+        }
     }
-    if let Some(sender_id) = work.sender_id {
-        request = request.header("hookseal-sender-id", sender_id);
-    }
-    // Left to itself the client omits a length of zero, and some servers refuse a POST without one.
-    Ok(request.header(reqwest::header::CONTENT_LENGTH, work.body.len()).body(work.body))
 }

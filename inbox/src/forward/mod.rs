@@ -1,186 +1,235 @@
-//! The way out: lease due events, post them, and record what came of it.
+//! The way out: lease due events, post them, and record what came of it. Attempts go on while the store is asked.
 
 mod attempt;
+mod lane;
+mod lanes;
+mod notices;
+mod pace;
+mod post;
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{iter, mem};
 
+use attempt::{Attempt, Ending, STORE_BACKOFF};
+use lane::{Lane, POLL};
+use lanes::Lanes;
+use notices::Pauses;
+pub use notices::pause_notice;
 use reqwest::Client;
-use tokio::sync::Notify;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::sleep_until;
 
 use crate::error::{Error, Result};
 use crate::http::{Stop, stopped};
 use crate::metrics::StoreHealth;
-use crate::settings::{LiveSources, Source};
-use crate::store::Worker;
-use crate::store::queue::{self, Demand, Report, Turn, Work};
+use crate::settings::{LiveSources, Sources};
+use crate::store::queue::{self, Leased, Survey, Turn};
+use crate::store::{Arrivals, Worker, Workers};
 use crate::time;
 
-/// How soon a retry, an expired lease, an operator's request or another inbox's event is noticed.
-const POLL: Duration = Duration::from_millis(250);
-const STORE_BACKOFF: Duration = Duration::from_secs(1);
-const PAUSE_REMINDER: Duration = Duration::from_secs(60);
 /// How long a stopping inbox tries to record its last results.
 const FINAL_RECORD_TIMEOUT: Duration = Duration::from_secs(5);
 
-struct Lane {
-    source: Arc<Source>,
-    client: Client,
-    in_flight: usize,
-    /// While the source is paused: when the log last said so.
-    pause_logged_at: Option<Instant>,
+enum Done {
+    Attempt(Ending),
+    Turn(Arc<Turn>, Result<Leased>),
+    Survey(Result<Survey>),
 }
 
 pub struct Forwarder {
-    lanes: Vec<Lane>,
-    store: Worker,
+    sources: LiveSources,
+    lanes: Lanes,
+    /// One for each scheme, since each reads the root certificates and keeps its own connections.
+    clients: HashMap<String, Client>,
+    queue: Worker,
+    loader: Worker,
+    arrivals: Arc<Arrivals>,
     health: Arc<StoreHealth>,
-    /// Each gives its lane's index.
-    attempts: JoinSet<(usize, Report)>,
-    unrecorded: Vec<Report>,
+    pauses: Pauses,
+    tasks: JoinSet<Done>,
+    /// What the store has yet to be told.
+    next: Turn,
+    /// From when the store may be asked; nothing while it is being asked.
+    store_free_at: Option<Instant>,
+    survey_at: Instant,
 }
 
 impl Forwarder {
-    pub fn new(sources: LiveSources, store: Worker, health: Arc<StoreHealth>, _max_in_flight: usize) -> Result<Self> {
-        let lane = |source: &Arc<Source>| {
-            Ok(Lane { source: source.clone(), client: attempt::client(source)?, in_flight: 0, pause_logged_at: None })
-        };
-        let lanes = sources.borrow().iter().map(lane).collect::<Result<_>>()?;
-        Ok(Self { lanes, store, health, attempts: JoinSet::new(), unrecorded: Vec::new() })
+    pub fn new(sources: LiveSources, store: &Workers, health: Arc<StoreHealth>, max_in_flight: usize) -> Result<Self> {
+        let (current, mut clients) = (sources.borrow().clone(), HashMap::new());
+        add_clients(&mut clients, &current)?;
+        Ok(Self {
+            sources,
+            lanes: Lanes::new(current, max_in_flight, store.is_remote),
+            clients,
+            queue: store.queue.clone(),
+            loader: store.loader.clone(),
+            arrivals: store.intake.arrivals.clone(),
+            health,
+            pauses: Pauses::default(),
+            tasks: JoinSet::new(),
+            next: Turn::default(),
+            store_free_at: Some(Instant::now()),
+            survey_at: Instant::now(),
+        })
     }
 
     /// Forwards until `stop`, then finishes and records the attempts in flight.
-    pub async fn run(mut self, new_events: Arc<Notify>, mut stop: Stop) -> Result<()> {
+    pub async fn run(mut self, mut stop: Stop) -> Result<()> {
         while !*stop.borrow() {
-            if self.turn(true).await {
-                let has_room = self.lanes.iter().any(Lane::has_room);
-                tokio::select! {
-                    Some(ended) = self.attempts.join_next() => self.finish(ended)?,
-                    () = new_events.notified(), if has_room => {}
-                    () = sleep(POLL) => {}
-                    () = stopped(&mut stop) => {}
-                }
-            } else {
-                sleep(STORE_BACKOFF).await;
+            let now = Instant::now();
+            let wake_at = self.begin_attempts(now);
+            self.ask_store(now);
+            let store_at = self.store_free_at.map(|free_at| if free_at > now { free_at } else { self.survey_at });
+            let wake_at = wake_at.into_iter().chain(store_at).min().unwrap_or(now + POLL);
+            tokio::select! {
+                Some(done) = self.tasks.join_next() => self.collect(done)?,
+                () = self.arrivals.changed.notified(), if self.store_free_at.is_some() => {}
+                Ok(()) = self.sources.changed() => self.reload(),
+                () = sleep_until(wake_at.into()) => {}
+                () = stopped(&mut stop) => {}
             }
-            self.collect()?;
         }
         self.drain().await
     }
 
     async fn drain(mut self) -> Result<()> {
-        while let Some(ended) = self.attempts.join_next().await {
-            self.finish(ended)?;
-            self.collect()?;
-            self.turn(false).await;
-        }
-        let give_up_at = Instant::now() + FINAL_RECORD_TIMEOUT;
-        while !self.unrecorded.is_empty() && !self.turn(false).await {
-            if Instant::now() >= give_up_at {
-                log::warn!(count = self.unrecorded.len(); "results_not_recorded");
-                break;
+        let mut give_up_at = None;
+        loop {
+            let now = Instant::now();
+            self.lanes.active.values_mut().for_each(|lane| lane.is_closed = true);
+            self.begin_attempts(now);
+            if self.store_free_at.is_some_and(|at| at <= now) && self.next.has_results() {
+                self.take_turn();
             }
-            sleep(STORE_BACKOFF).await;
+            if let Some(done) = self.tasks.join_next().await {
+                self.collect(done)?;
+            } else if !self.next.has_results() {
+                return Ok(());
+            } else if *give_up_at.get_or_insert(now + FINAL_RECORD_TIMEOUT) <= now {
+                log::warn!(count = self.next.reports.len(); "results_not_recorded");
+                return Ok(());
+            } else {
+                sleep_until((now + STORE_BACKOFF).into()).await;
+            }
         }
-        Ok(())
     }
 
-    /// Records results and starts more attempts. It says whether the store worked.
-    async fn turn(&mut self, takes_more: bool) -> bool {
-        let demand = |Lane { source, in_flight, .. }: &Lane| Demand {
-            source: source.name.clone(),
-            slots: if takes_more { source.concurrency - in_flight } else { 0 },
-            timeout: source.timeout,
+    fn reload(&mut self) {
+        let sources = self.sources.borrow_and_update().clone();
+        match add_clients(&mut self.clients, &sources) {
+            Ok(()) => self.lanes.reload(sources, Instant::now()),
+            Err(error) => log::error!(error:%, note = "Forwarding keeps its old settings."; "reload_failed"),
+        }
+    }
+
+    /// Says when more may begin.
+    fn begin_attempts(&mut self, now: Instant) -> Option<Instant> {
+        let begin = |lane: &mut Lane| {
+            self.next.unused.extend(lane.give_back(now));
+            while let Some(work) = lane.begin(now) {
+                let (source, client) = (lane.source.clone(), self.clients[lane.source.forward.scheme()].clone());
+                let attempt = Attempt { source, client, queue: self.queue.clone(), loader: self.loader.clone() };
+                self.tasks.spawn(async move { Done::Attempt(attempt.make(work).await) });
+            }
+            lane.wake_at(now)
         };
-        let (demands, reports) = (self.lanes.iter().map(demand).collect::<Vec<_>>(), self.unrecorded.clone());
-        match self.store.run(move |database| queue::turn(database, time::now(), &reports, &demands)).await {
-            Ok(Turn { work, paused }) => {
-                self.health.worked();
-                self.unrecorded.clear();
-                self.lanes.iter_mut().for_each(|lane| lane.note_pause(paused.contains(&lane.source.name)));
-                work.into_iter().for_each(|work| self.start(work));
-                true
-            }
-            Err(error) => {
-                self.health.failed();
-                log::error!(error:%; "store_failed");
-                false
-            }
+        self.lanes.active.values_mut().filter_map(begin).min()
+    }
+
+    fn ask_store(&mut self, now: Instant) {
+        if self.store_free_at.is_none_or(|at| at > now) {
+            return;
+        }
+        if self.survey_at <= now {
+            let queue = self.queue.clone();
+            self.store_free_at = None;
+            self.tasks
+                .spawn(async move { Done::Survey(queue.run(|database| queue::survey(database, time::now())).await) });
+            return;
+        }
+        self.arrivals.take().iter().for_each(|source| self.lanes.note_arrival(source, now));
+        self.next.demands = self.lanes.demands(now);
+        if self.next.has_results() || !self.next.demands.is_empty() {
+            self.take_turn();
         }
     }
 
-    fn start(&mut self, work: Work) {
-        // After a very slow commit the lease is spent. The event is leased again, with no failure against it.
-        let is_usable = Instant::now() < work.lease.cutoff;
-        let index = self.lanes.iter().position(|lane| lane.source.name == work.lease.source);
-        let Some(index) = index.filter(|_| is_usable) else { return };
-        let lane = &mut self.lanes[index];
-        lane.in_flight += 1;
-        let (client, source, lease) = (lane.client.clone(), lane.source.clone(), work.lease.clone());
-        self.attempts.spawn(async move {
-            let reply = attempt::post(&client, &source, work).await;
-            let report = Report::new(lease, reply, time::now(), &source.schedule);
-            source.counters.count_attempt(report.succeeded());
-            log_report(&report);
-            (index, report)
+    fn take_turn(&mut self) {
+        let (queue, turn) = (self.queue.clone(), Arc::new(mem::take(&mut self.next)));
+        self.store_free_at = None;
+        self.tasks.spawn(async move {
+            let own = turn.clone();
+            Done::Turn(turn, queue.run(move |database| queue::turn(database, time::now(), &own)).await)
         });
     }
 
-    fn collect(&mut self) -> Result<()> {
-        while let Some(ended) = self.attempts.try_join_next() {
-            self.finish(ended)?;
+    fn collect(&mut self, first: std::result::Result<Done, tokio::task::JoinError>) -> Result<()> {
+        let all: Vec<_> = iter::once(first).chain(iter::from_fn(|| self.tasks.try_join_next())).collect();
+        let now = Instant::now();
+        for done in all {
+            match done.map_err(|error| Error::Failed(error.to_string()))? {
+                Done::Attempt(ending) => self.end_attempt(ending, now),
+                Done::Turn(turn, leased) => self.end_turn(&turn, leased, now),
+                Done::Survey(survey) => self.end_survey(survey, now),
+            }
         }
         Ok(())
     }
 
-    fn finish(&mut self, ended: std::result::Result<(usize, Report), tokio::task::JoinError>) -> Result<()> {
-        let (index, report) = ended.map_err(|error| Error::Failed(error.to_string()))?;
-        self.lanes[index].in_flight -= 1;
-        self.unrecorded.push(report);
-        Ok(())
-    }
-}
-
-impl Lane {
-    fn has_room(&self) -> bool {
-        self.in_flight < self.source.concurrency && self.pause_logged_at.is_none()
-    }
-
-    fn note_pause(&mut self, is_paused: bool) {
-        let source = self.source.name.as_str();
-        self.source.counters.set_paused(is_paused);
-        if is_paused && self.pause_logged_at.is_none_or(|at| at.elapsed() >= PAUSE_REMINDER) {
-            log::error!(source, error:% = pause_notice(source); "source_paused");
-            self.pause_logged_at = Some(Instant::now());
-        } else if !is_paused && self.pause_logged_at.take().is_some() {
-            log::info!(source; "source_resumed");
+    fn end_attempt(&mut self, ending: Ending, now: Instant) {
+        let (source, report) = match &ending {
+            Ending::Made(report) => (&report.lease.source, Some(report)),
+            Ending::NotMade(lease) => (&lease.source, None),
+        };
+        self.lanes.active.get_mut(source).expect("a lane stays while it holds events").finish(report, now);
+        match ending {
+            Ending::Made(report) => self.next.reports.push(report),
+            Ending::NotMade(lease) => self.next.unused.push(lease),
         }
     }
-}
 
-pub fn pause_notice(source: &str) -> String {
-    format!(
-        "Forwarding for the source {source} is paused after {} hours of nothing but failures. Its events are still \
-         stored. Fix the application, then run `hookseal inbox resume`.",
-        queue::PAUSE_AFTER.as_secs() / 3600
-    )
-}
-
-fn log_report(report: &Report) {
-    let Report { lease, reply, next_at, .. } = report;
-    let (source, id, attempt) = (lease.source.as_str(), lease.id.as_str(), lease.number);
-    let (key, result) = match reply {
-        Ok(status) => ("status", log::kv::Value::from(*status)),
-        Err(error) => ("error", error.as_str().into()),
-    };
-    if report.succeeded() {
-        log::info!(source, id, attempt, (key) = result; "delivered");
-    } else if next_at.is_some() || lease.is_manual {
-        let next_attempt_at = next_at.map(time::rfc3339);
-        log::warn!(source, id, attempt, (key) = result, next_attempt_at:serde; "attempt_failed");
-    } else {
-        log::error!(source, id, attempt, (key) = result; "event_failed");
+    fn end_turn(&mut self, turn: &Turn, leased: Result<Leased>, now: Instant) {
+        if let Some(leased) = self.note_health(leased, now) {
+            self.lanes.accept(&turn.demands, leased, now);
+        } else {
+            self.next.reports.splice(..0, turn.reports.iter().cloned());
+            self.next.unused.extend_from_slice(&turn.unused);
+            self.next.leaves_bodies = true;
+        }
     }
+
+    fn end_survey(&mut self, survey: Result<Survey>, now: Instant) {
+        let Some(mut survey) = self.note_health(survey, now) else { return };
+        self.survey_at = now + POLL;
+        for report in &self.next.reports {
+            survey.resting.extend(report.rest_until.map(|until| (report.lease.source.clone(), until)));
+        }
+        self.pauses.note(&survey.paused, &self.lanes.sources);
+        self.lanes.apply(survey, now);
+    }
+
+    fn note_health<T>(&mut self, result: Result<T>, now: Instant) -> Option<T> {
+        self.store_free_at = Some(if result.is_ok() { now } else { now + STORE_BACKOFF });
+        match &result {
+            Ok(_) => self.health.worked(),
+            Err(error) => {
+                self.health.failed();
+                log::error!(error:%; "store_failed");
+            }
+        }
+        result.ok()
+    }
+}
+
+fn add_clients(clients: &mut HashMap<String, Client>, sources: &Sources) -> Result<()> {
+    for source in sources.iter() {
+        if let Entry::Vacant(place) = clients.entry(source.forward.scheme().to_owned()) {
+            place.insert(post::client(source)?);
+        }
+    }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use hookseal::{Answer, Context, Outcome, Verifier};
 use hyper::HeaderMap;
 
 use crate::error::Result;
-use crate::event::{self, Event, Headers};
+use crate::event::{Arrival, Event, Headers};
 use crate::settings::Source;
 use crate::time::Millis;
 
@@ -38,15 +38,19 @@ impl Sent {
             Outcome::Deliver(delivery) => delivery,
             Outcome::Answer(answer) => return Ok(Verdict::Answered(answer)),
         };
-        let mut headers = self.passed_headers(source);
-        let mut id = event::identify(&source.name, delivery.id())?;
-        if let Some(tenant) = &self.tenant {
-            id = format!("{}:{id}", tenant.replace('.', "%2E"));
-            headers.push("hookseal-tenant", tenant.as_bytes());
-        }
-        let sender_id = delivery.id().filter(|&theirs| theirs != id).map(str::to_owned);
-        let (source, body) = (source.name.clone(), std::mem::take(&mut self.body));
-        Ok(Verdict::Genuine(Event { source, id, sender_id, received_at: self.arrived_at, headers, body }))
+        let (sender_id, is_id_signed) = (delivery.id().map(str::to_owned), delivery.id_signed());
+        let arrival = Arrival {
+            source: &source.name,
+            tenant: self.tenant.as_deref(),
+            sender_id: sender_id.as_deref(),
+            is_id_signed,
+            event_type: None,
+            order_value: None,
+            received_at: self.arrived_at,
+            headers: self.passed_headers(source),
+            body: std::mem::take(&mut self.body),
+        };
+        Event::new(arrival).map(Verdict::Genuine)
     }
 
     fn passed_headers(&self, source: &Source) -> Headers {

@@ -13,7 +13,7 @@ use http_body_util::Full;
 use hyper::header::{ALLOW, HeaderValue, RETRY_AFTER};
 use hyper::{Method, StatusCode};
 use judge::{Sent, Verdict};
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::Semaphore;
 use tokio::task::{block_in_place, spawn_blocking};
 use tokio::time::timeout;
 
@@ -23,19 +23,17 @@ use crate::http::{self, Handler, Pass, Request, Response};
 use crate::logging::Throttle;
 use crate::metrics::{self, Received, StoreHealth};
 use crate::settings::{LiveSources, Secrets, Source, is_tenant_name};
-use crate::store::Worker;
-use crate::store::intake::Saved;
+use crate::store::Intake;
+use crate::store::intake::{Receipt, Saved};
 use crate::time;
 
 /// How many tenants' files are read at once. A flood of made-up names then takes no more threads than this.
 pub const TENANT_READERS: usize = 4;
-const COMMIT_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Receiver {
     pub sources: LiveSources,
-    pub store: Worker,
+    pub store: Intake,
     pub health: Arc<StoreHealth>,
-    pub new_events: Arc<Notify>,
     pub read_timeout: Duration,
     /// Hashing large bodies, which anyone can send, leaves a core for the rest.
     pub large_checks: Semaphore,
@@ -124,14 +122,10 @@ impl Receiver {
     }
 
     async fn commit(&self, source: &Source, event: Event) -> (Received, Response) {
-        let (id, bytes) = (event.id.clone(), event.body.len());
-        let saved = timeout(COMMIT_TIMEOUT, self.store.save(event)).await;
-        let outcome = match saved.unwrap_or_else(|_| Err(Error::Failed("The store did not commit in time.".into()))) {
-            Ok(Saved::New) => {
-                self.new_events.notify_one();
-                Received::Stored
-            }
-            Ok(Saved::Repeat) => Received::Repeat,
+        let bytes = event.body.len();
+        let (outcome, id) = match self.store.save(event).await {
+            Ok(Receipt { saved: Saved::New, id }) => (Received::Stored, id),
+            Ok(Receipt { saved: Saved::Repeat, id }) => (Received::Repeat, id),
             Err(error) => {
                 self.health.failed();
                 self.log_failure("store_failed", source, &error);

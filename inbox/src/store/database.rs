@@ -1,66 +1,109 @@
-//! One connection, its transactions, and its replacement when it is lost.
+//! One connection, and its replacement when it is lost.
 
+use super::activity::Tally;
+use super::ids::RecentIds;
 use super::postgres::Postgres;
+use super::session::{Commit, SCHEMA_VERSION, Session};
 use super::sql::Driver;
 use super::sqlite::Sqlite;
-use super::{Location, schema};
+use super::{Location, Opener, schema};
 use crate::error::{Error, Result};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Opener {
-    /// Creates the store if need be, and gives up soon on one that is busy.
-    Server,
-    /// Creates nothing, so that a mistyped `--db` does not look like an empty inbox.
-    Operator,
-}
-
-impl Opener {
-    pub(super) fn no_store(self) -> Error {
-        Error::Failed("There is no inbox here. Pass the --db or --config that `inbox serve` was given.".into())
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Commit {
-    /// Survives a power cut.
-    Durable,
-    /// Survives the death of the process.
-    Bookkeeping,
-}
 
 pub struct Database {
     location: Location,
     opener: Opener,
-    driver: Box<dyn Driver>,
+    driver: Option<Box<dyn Driver>>,
+    recent_ids: Option<RecentIds>,
+    pub(super) tally: Tally,
 }
 
 impl Database {
+    /// A server creates or migrates the store. An operator never does, since an older inbox may be serving it.
     pub fn open(location: &Location, opener: Opener) -> Result<Self> {
-        let open = || {
-            let mut driver = connect(location, opener)?;
-            schema::bring_up_to_date(&mut *driver, opener)?;
-            Ok(Self { location: location.clone(), opener, driver })
-        };
-        open().map_err(|error: Error| error.within(location))
+        let mut database = Self::on_demand(location, opener);
+        match database.read(schema::version)? {
+            SCHEMA_VERSION => Ok(database),
+            0 if opener == Opener::Operator => Err(opener.no_store().within(location)),
+            version if opener == Opener::Operator => Err(Error::Failed(format!(
+                "{location}: The store has schema version {version}, and this release needs {SCHEMA_VERSION}. Use the \
+                 release that serves it, or stop that and run `hookseal inbox migrate`."
+            ))),
+            _ => Self::migrate(location).map(|_| database),
+        }
     }
 
-    pub(super) fn read<T>(&mut self, work: impl FnOnce(&mut dyn Driver) -> Result<T>) -> Result<T> {
-        let reconnect_and_work = || {
-            if self.driver.is_closed() {
-                self.driver = connect(&self.location, self.opener)?;
+    /// Creates the store or brings it up to date. Gives the version that it had, 0 if it is new.
+    pub fn migrate(location: &Location) -> Result<usize> {
+        Self::on_demand(location, Opener::Migrator).connected(|driver| {
+            match schema::version(&mut Session::reading(driver))? {
+                SCHEMA_VERSION => Ok(SCHEMA_VERSION),
+                _ => schema::migrate(driver).map_err(|error| match error.to_string() {
+                    message if message.contains("permission denied") || message.contains("must be owner") => {
+                        Error::Failed(format!(
+                            "{message}. The store's tables must be created or changed: run `hookseal inbox migrate` \
+                             as the role that owns them."
+                        ))
+                    }
+                    _ => error,
+                }),
             }
-            work(&mut *self.driver)
-        };
-        reconnect_and_work().map_err(|error| error.within(&self.location))
+        })
     }
 
-    pub(super) fn write<T>(&mut self, commit: Commit, work: impl FnOnce(&mut dyn Driver) -> Result<T>) -> Result<T> {
-        self.read(|sql| {
-            transaction(sql, commit, |sql| {
-                // A later release may have migrated the store under this process.
-                schema::version(sql)?;
-                work(sql)
-            })
+    /// Connects when it is first used, to a store that is known to be up to date.
+    pub(super) fn on_demand(location: &Location, opener: Opener) -> Self {
+        Self { location: location.clone(), opener, driver: None, recent_ids: None, tally: Tally::default() }
+    }
+
+    /// Whether a write here holds up every other.
+    pub(super) fn has_one_writer(&self) -> bool {
+        !self.location.takes_parallel_writes()
+    }
+
+    pub(super) fn connected<T>(&mut self, work: impl FnOnce(&mut dyn Driver) -> Result<T>) -> Result<T> {
+        let connect_and_work = || {
+            let open = self.driver.take().filter(|driver| !driver.is_closed());
+            let driver = open.map_or_else(|| connect(&self.location, self.opener), Ok)?;
+            work(&mut **self.driver.insert(driver))
+        };
+        connect_and_work().map_err(|error| error.within(&self.location))
+    }
+
+    pub(super) fn read<T>(&mut self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        self.connected(|driver| work(&mut Session::reading(driver)))
+    }
+
+    pub(super) fn write<T>(&mut self, commit: Commit, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        self.connected(|driver| Session::write(driver, commit, work))
+    }
+
+    /// A write that needs to know which ids are taken. PostgreSQL has a unique index for that, and gets none.
+    pub(super) fn write_with_ids<T>(
+        &mut self,
+        commit: Commit,
+        work: impl FnOnce(&mut Session, Option<&mut RecentIds>) -> Result<T>,
+    ) -> Result<T> {
+        let mut ids = self.recent_ids.take();
+        let value = self.write(commit, |sql| {
+            match &mut ids {
+                Some(ids) => ids.catch_up(sql)?,
+                None if sql.dialect().has_one_writer => ids = Some(RecentIds::load(sql)?),
+                None => {}
+            }
+            work(sql, ids.as_mut())
+        })?;
+        self.recent_ids = ids;
+        Ok(value)
+    }
+
+    pub(super) fn has_ids_to_file(&self) -> bool {
+        self.recent_ids.as_ref().is_some_and(RecentIds::wants_filing)
+    }
+
+    /// Catches up with other connections' ids, and files some if it is time.
+    pub(super) fn tend_ids(&mut self) -> Result<()> {
+        self.write_with_ids(Commit::Bookkeeping, |sql, ids| {
+            ids.filter(|ids| ids.wants_filing()).map_or(Ok(()), |ids| ids.file_some(sql))
         })
     }
 }
@@ -70,21 +113,4 @@ pub(super) fn connect(location: &Location, opener: Opener) -> Result<Box<dyn Dri
         Location::Sqlite(path) => Box::new(Sqlite::open(path, opener)?),
         Location::Postgres(target) => Box::new(Postgres::connect(target, opener)?),
     })
-}
-
-pub(super) fn transaction<T>(
-    sql: &mut dyn Driver,
-    commit: Commit,
-    work: impl FnOnce(&mut dyn Driver) -> Result<T>,
-) -> Result<T> {
-    let begin = match commit {
-        Commit::Durable => sql.dialect().begin_durable,
-        Commit::Bookkeeping => sql.dialect().begin_bookkeeping,
-    };
-    let result = sql.script(begin).and_then(|()| work(sql)).and_then(|value| sql.script("COMMIT").map(|()| value));
-    if result.is_err() {
-        // It fails where the database has rolled back by itself, or is gone.
-        let _ = sql.script("ROLLBACK");
-    }
-    result
 }

@@ -1,14 +1,15 @@
-//! Storing events, and forgetting them.
+//! Storing events, and telling repeats from new ones.
 
-use super::Database;
-use super::database::Commit;
-use super::sql::{column, params};
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+
+use super::activity::Happening;
+use super::ids::RecentIds;
+use super::session::{Commit, Session};
+use super::sql::{Statement, params};
+use super::{Database, order};
 use crate::error::Result;
-use crate::event::Event;
-use crate::time::Millis;
-
-/// Few enough that senders do not notice the wait.
-const PRUNE_BATCH: i64 = 500;
+use crate::event::{self, Event};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Saved {
@@ -16,48 +17,173 @@ pub enum Saved {
     Repeat,
 }
 
-/// Commits all of `events` with one flush, or none of them.
-pub fn save(database: &mut Database, events: &[Event]) -> Result<Vec<Saved>> {
-    // Two inboxes that insert the same ids in the same order cannot deadlock. The sort is stable: the first body stays.
-    let mut order: Vec<usize> = (0..events.len()).collect();
-    order.sort_by_key(|&index| (&events[index].id, &events[index].source));
-    let heads: Vec<_> = order
-        .iter()
-        .map(|&index| {
-            let Event { source, id, sender_id, received_at, body, .. } = &events[index];
-            params![&**source, &**id, sender_id.as_deref(), *received_at, body.len() as i64]
-        })
-        .collect();
-
-    database.write(Commit::Durable, |sql| {
-        let inserted = sql.each(
-            "INSERT INTO hookseal_events (source, id, sender_id, received_at, size, state, due_at)
-             VALUES ($1, $2, $3, $4, $5, 'pending', $4) ON CONFLICT (id, source) DO NOTHING RETURNING seq",
-            &heads,
-        )?;
-        let mut saved = vec![Saved::Repeat; events.len()];
-        let mut payloads = Vec::new();
-        for (&index, rows) in order.iter().zip(inserted) {
-            if let Some(seq) = column::<i64>(rows)?.pop() {
-                saved[index] = Saved::New;
-                payloads.push(params![seq, &*events[index].headers.0, &*events[index].body]);
-            }
-        }
-        sql.each("INSERT INTO hookseal_payloads (event, headers, body) VALUES ($1, $2, $3)", &payloads)?;
-        Ok(saved)
-    })
+#[derive(Clone, Debug)]
+pub struct Receipt {
+    pub saved: Saved,
+    pub id: String,
 }
 
-/// Removes some of the events delivered before `cutoff`, and says how many. Call it until that is none.
-pub fn prune(database: &mut Database, source: &str, cutoff: Millis) -> Result<usize> {
-    database.write(Commit::Bookkeeping, |sql| {
-        let delete = format!(
-            "DELETE FROM hookseal_events WHERE seq IN (
-                 SELECT seq FROM hookseal_events WHERE source = $1 AND delivered_at < $2 AND retry_requested_at IS NULL
-                 LIMIT {PRUNE_BATCH}{}
-             ) RETURNING seq",
-            sql.dialect().skip_locked
-        );
-        Ok(sql.query(&delete, params![source, cutoff])?.len())
-    })
+/// An event, and the id under which it is to be stored.
+struct Entry<'a> {
+    event: &'a Event,
+    id: Cow<'a, str>,
+    /// Set once it is stored.
+    seq: Option<i64>,
+}
+
+impl Entry<'_> {
+    fn name(&self) -> Name {
+        (self.event.source.clone(), self.id.to_string())
+    }
+
+    fn sender_id(&self) -> Option<&str> {
+        self.event.sender_id.as_deref().filter(|&theirs| theirs != self.id)
+    }
+}
+
+/// A source and an id.
+type Name = (String, String);
+
+/// The event that has a name.
+struct Holder {
+    seq: i64,
+    digest: Option<Vec<u8>>,
+    order_key: Option<i64>,
+    has_failed: bool,
+}
+
+/// Commits all of `events` with one flush, or none of them.
+pub fn save(database: &mut Database, events: &[Event]) -> Result<Vec<Receipt>> {
+    let mut entries: Vec<_> = events.iter().map(|event| Entry { event, id: (&event.id).into(), seq: None }).collect();
+    database.write_with_ids(Commit::Durable, |sql, mut ids| {
+        let mut holders = HashMap::new();
+        let mut renamed = Vec::new();
+        for entry in insert(sql, ids.as_deref_mut(), entries.iter_mut().collect(), &mut holders)? {
+            if let Some(holder) = holders.get_mut(&entry.name())
+                && has_another_body(sql, entry.event, holder)?
+            {
+                entry.id = entry.event.second_id().into();
+                renamed.push(entry);
+            }
+        }
+        insert(sql, ids, renamed, &mut holders)?;
+        finish(sql, &entries, &holders)
+    })?;
+    let receipt = |Entry { event, id, seq }| {
+        if seq.is_some() {
+            database.tally.count(&event.source, event.received_at, Happening::Received);
+        }
+        Receipt { saved: if seq.is_some() { Saved::New } else { Saved::Repeat }, id: id.into_owned() }
+    };
+    Ok(entries.into_iter().map(receipt).collect())
+}
+
+/// Stores the entries whose names are free, and gives back the others, whose holders it adds.
+fn insert<'e, 'a>(
+    sql: &mut Session,
+    mut ids: Option<&mut RecentIds>,
+    mut entries: Vec<&'e mut Entry<'a>>,
+    holders: &mut HashMap<Name, Holder>,
+) -> Result<Vec<&'e mut Entry<'a>>> {
+    if let Some(ids) = &ids {
+        let seqs = ids.candidates(sql, entries.iter().map(|entry| &*entry.id))?;
+        find_holders(sql, Statement::each("seq = $1", seqs.into_iter().map(|seq| params![seq])), holders)?;
+    }
+    let mut seen = HashSet::new();
+    let mut fresh: Vec<&Entry> = entries.iter().map(|entry| &**entry).collect();
+    fresh.retain(|entry| seen.insert((&entry.event.source, &entry.id)) && !holders.contains_key(&entry.name()));
+    if ids.is_none() {
+        // Two inboxes that insert the same ids in the same order cannot deadlock. Ordered events have their own locks.
+        fresh.sort_by_key(|entry| entry.event.order_key.is_none().then_some((&entry.id, &entry.event.source)));
+    }
+    let lock = order::lock(sql, fresh.iter().filter_map(|entry| entry.event.order_key));
+    let [_, rows] = sql.run([lock, insert_heads(&fresh)])?;
+    let numbered = rows.into_iter().map(|mut row| Ok(((row.take()?, row.take()?), row.take()?)));
+    let mut seqs: HashMap<Name, i64> = numbered.collect::<Result<_>>()?;
+
+    entries.retain_mut(|entry| {
+        let Some((name, seq)) = seqs.remove_entry(&entry.name()) else { return true };
+        entry.seq = Some(seq);
+        if let Some(ids) = &mut ids {
+            ids.add(seq, &entry.id, entry.sender_id());
+        }
+        // No digest stands for "unknown", which would send for a body that is not stored yet.
+        let digest = Some(entry.event.digest.unwrap_or_default().to_vec());
+        holders.insert(name, Holder { seq, digest, order_key: entry.event.order_key, has_failed: false });
+        false
+    });
+    if ids.is_none() {
+        let names = entries.iter().map(|entry| params![&*entry.id, &*entry.event.source]);
+        find_holders(sql, Statement::each("id = $1 AND source = $2", names), holders)?;
+    }
+    Ok(entries)
+}
+
+fn insert_heads<'a>(entries: &[&'a Entry]) -> Statement<'a> {
+    let head = |entry: &&'a Entry| {
+        let event = entry.event;
+        params![
+            &*event.source,
+            &*entry.id,
+            entry.sender_id(),
+            event.tenant.as_deref(),
+            event.event_type.as_deref(),
+            event.digest.as_ref().map(|digest| &digest[..]),
+            event.received_at,
+            event.body.len() as i64,
+            event.order_key,
+            i64::from(event.order_key.is_some()),
+        ]
+    };
+    Statement::each(
+        "INSERT INTO hookseal_events
+             (source, id, sender_id, tenant, event_type, digest, received_at, size, order_key, is_held, state, due_at)
+         SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'pending', $7 {each} WHERE TRUE
+         ON CONFLICT DO NOTHING RETURNING source, id, seq",
+        entries.iter().map(head),
+    )
+}
+
+fn find_holders(sql: &mut Session, condition: Statement, holders: &mut HashMap<Name, Holder>) -> Result<()> {
+    let select =
+        format!("SELECT source, id, seq, digest, order_key, state FROM hookseal_events WHERE {}", condition.sql);
+    for mut row in sql.one(Statement::each(select, condition.lists))? {
+        let name = (row.salvage(), row.salvage());
+        let (seq, digest, order_key) = (row.take()?, row.salvage(), row.salvage());
+        holders.entry(name).or_insert(Holder {
+            seq,
+            digest,
+            order_key,
+            has_failed: row.salvage::<String>() == "failed",
+        });
+    }
+    Ok(())
+}
+
+/// A signed id keeps its first body: the sender has vouched that both are one event.
+fn has_another_body(sql: &mut Session, event: &Event, holder: &mut Holder) -> Result<bool> {
+    let Some(digest) = event.digest else { return Ok(false) };
+    if holder.digest.is_none() {
+        // Schema 1 kept no digests.
+        let mut rows = sql.query("SELECT body FROM hookseal_payloads WHERE event = $1", params![holder.seq])?;
+        holder.digest = rows.pop().map(|mut row| event::digest(&[&row.salvage::<Vec<u8>>()]).to_vec());
+    }
+    Ok(holder.digest.as_ref().is_some_and(|theirs| *theirs != digest))
+}
+
+/// Stores the bodies. A sender's redelivery of an event that has failed earns it one more attempt.
+fn finish(sql: &mut Session, entries: &[Entry], holders: &HashMap<Name, Holder>) -> Result<()> {
+    let payloads = entries.iter().filter_map(|it| Some(params![it.seq?, &*it.event.headers.0, &*it.event.body]));
+    let repeats = entries.iter().filter(|entry| entry.seq.is_none());
+    let failed: Vec<_> = repeats.filter_map(|entry| holders.get(&entry.name())).filter(|it| it.has_failed).collect();
+    let rejoined = || failed.iter().filter_map(|holder| holder.order_key);
+    let joined = entries.iter().filter_map(|entry| entry.seq.and(entry.event.order_key));
+    let now = entries.first().map_or(0, |entry| entry.event.received_at);
+    sql.commit([
+        Statement::each("INSERT INTO hookseal_payloads SELECT $1, $2, $3 {each}", payloads),
+        order::lock(sql, rejoined()),
+        order::request_attempts(failed.iter().map(|holder| holder.seq), now),
+        order::advance(joined.chain(rejoined()).map(|key| (key, None))),
+    ])
+    .map(drop)
 }

@@ -1,39 +1,39 @@
 //! The store. Its rules are written once, in SQL that both databases run; a driver only carries statements.
+#![allow(dead_code, unused_imports)]
 
+pub mod actions;
+mod activity;
 mod database;
+mod dialect;
+pub mod erase;
+mod ids;
 pub mod inspect;
 pub mod intake;
 mod location;
+mod opener;
+mod order;
 mod postgres;
 pub mod queue;
+pub mod refused;
+pub mod retention;
 mod schema;
+pub mod search;
+mod session;
 mod sql;
 mod sqlite;
+mod state;
 #[cfg(test)]
 mod tests;
 mod worker;
+mod workers;
 
-pub use database::{Database, Opener};
+pub use database::Database;
 pub use location::Location;
-pub use worker::{Worker, Workers};
+pub use opener::Opener;
+pub use session::SCHEMA_VERSION;
+pub use state::State;
+pub use worker::Worker;
+pub use workers::{Arrivals, Intake, Workers};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum State {
-    /// Waiting for an attempt, or in flight
-    Pending,
-    /// The application answered 2xx
-    Delivered,
-    /// Every scheduled attempt failed
-    Failed,
-}
-
-impl State {
-    /// A condition on `hookseal_events`, in the words of the partial index that serves it.
-    fn condition(self) -> &'static str {
-        match self {
-            Self::Pending => "due_at IS NOT NULL",
-            Self::Delivered => "state = 'delivered'",
-            Self::Failed => "state = 'failed'",
-        }
-    }
-}
+/// From this size a body is written and read apart from the others, so that they do not wait for it.
+const LARGE_BODY_BYTES: usize = 128 * 1024;

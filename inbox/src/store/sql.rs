@@ -1,38 +1,38 @@
 //! What a driver must do, and the values that cross to and from it.
 
+use std::borrow::Cow;
 use std::vec;
 
+use super::dialect::Dialect;
 use crate::error::{Error, Result};
-
-/// The few places where the two databases want different words.
-pub struct Dialect {
-    pub begin_durable: &'static str,
-    pub begin_bookkeeping: &'static str,
-    /// Keeps other processes from migrating until the transaction ends.
-    pub lock_schema: &'static str,
-    /// Gives a row if `hookseal_schema` exists.
-    pub find_schema: &'static str,
-    /// Replacements for the placeholders in a migration.
-    pub schema_words: [(&'static str, &'static str); 4],
-    /// Gives the database's time.
-    pub clock: &'static str,
-    /// Ends a `SELECT` that takes rows for itself.
-    pub skip_locked: &'static str,
-}
 
 pub trait Driver: Send {
     fn dialect(&self) -> &'static Dialect;
 
     fn is_closed(&self) -> bool;
 
-    /// Runs statements that have no parameters.
+    /// Runs statements that have no parameters and no placeholders.
     fn script(&mut self, sql: &str) -> Result<()>;
 
-    /// Runs one statement, whose parameters are `$1`, `$2`..., for each list of values, and gives the rows of each.
-    fn each(&mut self, sql: &str, lists: &[Vec<Param>]) -> Result<Vec<Vec<Row>>>;
+    /// Runs the statements in order, in one round trip, and gives the rows of each.
+    fn run(&mut self, statements: &[&Statement]) -> Result<Vec<Vec<Row>>>;
+}
 
-    fn query(&mut self, sql: &str, params: Vec<Param>) -> Result<Vec<Row>> {
-        Ok(self.each(sql, &[params])?.pop().unwrap_or_default())
+/// SQL whose parameters are `$1`, `$2`..., with the values for each time that it applies.
+pub struct Statement<'a> {
+    pub sql: Cow<'static, str>,
+    pub lists: Vec<Vec<Param<'a>>>,
+}
+
+impl<'a> Statement<'a> {
+    pub fn new(sql: impl Into<Cow<'static, str>>, params: Vec<Param<'a>>) -> Self {
+        Self::each(sql, [params])
+    }
+
+    /// SQLite runs it once for each list. PostgreSQL runs it once, over a table of the lists, so a statement that is
+    /// no `SELECT` marks with `{each}` where that table's `FROM` goes. With no list it is not run.
+    pub fn each(sql: impl Into<Cow<'static, str>>, lists: impl IntoIterator<Item = Vec<Param<'a>>>) -> Self {
+        Self { sql: sql.into(), lists: lists.into_iter().collect() }
     }
 }
 
@@ -45,15 +45,26 @@ pub fn only(rows: Vec<Row>) -> Result<Row> {
     rows.into_iter().next().ok_or_else(damaged)
 }
 
+/// A `WITH` clause that lists in `found(value)` the values of an index's first column, with one probe for each.
+pub fn distinct(column: &str, index_condition: &str) -> String {
+    let next = |after: &str| {
+        format!("(SELECT {column} FROM hookseal_events WHERE {index_condition} AND {after} ORDER BY {column} LIMIT 1)")
+    };
+    let (first, following) = (next(&format!("{column} >= ''")), next(&format!("{column} > value")));
+    format!(
+        "WITH RECURSIVE found(value) AS (SELECT {first} UNION ALL SELECT {following} FROM found WHERE value IS NOT NULL)"
+    )
+}
+
 #[derive(Clone, Copy)]
 pub enum Param<'a> {
     Integer(Option<i64>),
     Text(Option<&'a str>),
-    Bytes(&'a [u8]),
+    Bytes(Option<&'a [u8]>),
 }
 
 macro_rules! params {
-    ($($value:expr),*) => { vec![$($crate::store::sql::Param::from($value)),*] };
+    ($($value:expr),* $(,)?) => { vec![$($crate::store::sql::Param::from($value)),*] };
 }
 pub(super) use params;
 
@@ -61,30 +72,48 @@ macro_rules! param_from {
     ($($variant:ident: $type:ty),*) => {$(
         impl<'a> From<$type> for Param<'a> {
             fn from(value: $type) -> Self {
-                Self::$variant(value.into())
+                Self::$variant(Some(value))
+            }
+        }
+
+        impl<'a> From<Option<$type>> for Param<'a> {
+            fn from(value: Option<$type>) -> Self {
+                Self::$variant(value)
             }
         }
     )*};
 }
-param_from!(Integer: i64, Integer: Option<i64>, Text: &'a str, Text: Option<&'a str>, Bytes: &'a [u8]);
+param_from!(Integer: i64, Text: &'a str, Bytes: &'a [u8]);
 
 pub enum Cell {
     Null,
     Integer(i64),
     Text(String),
     Bytes(Vec<u8>),
+    /// Of a type that the inbox never writes.
+    Other,
 }
 
-pub struct Row(vec::IntoIter<Cell>);
+pub struct Row {
+    cells: vec::IntoIter<Cell>,
+    pub is_damaged: bool,
+}
 
 impl Row {
     pub fn new(cells: Vec<Cell>) -> Self {
-        Self(cells.into_iter())
+        Self { cells: cells.into_iter(), is_damaged: false }
     }
 
     /// The next column.
     pub fn take<T: FromCell>(&mut self) -> Result<T> {
-        self.0.next().and_then(T::from_cell).ok_or_else(damaged)
+        self.cells.next().and_then(T::from_cell).ok_or_else(damaged)
+    }
+
+    /// The next column, where one damaged row must not stop the work on the others.
+    pub fn salvage<T: FromCell + Default>(&mut self) -> T {
+        let value = self.take();
+        self.is_damaged |= value.is_err();
+        value.unwrap_or_default()
     }
 }
 

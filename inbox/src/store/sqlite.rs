@@ -10,69 +10,86 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::database::Opener;
-use super::sql::{Cell, Dialect, Driver, Param, Row, damaged};
+use super::Opener;
+use super::dialect::{Dialect, SQLITE};
+use super::sql::{Cell, Driver, Param, Row, Statement};
 use crate::error::{Error, Result};
 
-const DIALECT: Dialect = Dialect {
-    begin_durable: "PRAGMA synchronous = FULL; BEGIN IMMEDIATE",
-    // Not flushed: a power cut can undo the latest, which only repeats an attempt.
-    begin_bookkeeping: "PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE",
-    lock_schema: "",
-    find_schema: "SELECT name FROM sqlite_schema WHERE name = 'hookseal_schema'",
-    schema_words: [
-        ("{serial_key}", "INTEGER PRIMARY KEY AUTOINCREMENT"),
-        ("{key}", "INTEGER PRIMARY KEY"),
-        ("{bytes}", "BLOB"),
-        ("{clustered}", " WITHOUT ROWID"),
-    ],
-    clock: "SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)",
-    skip_locked: "",
-};
-
 // The checkpoint flushes what a killed process wrote and never synced, before a repeat is acknowledged on its strength.
-const SETTINGS: &str = "
+const FILE_SETTINGS: &str = "
+    PRAGMA page_size = 8192;
     PRAGMA journal_mode = WAL;
+    PRAGMA wal_checkpoint(PASSIVE);";
+
+// Deleted rows are zeroed, so that `erase` need not look for copies that were pruned before it.
+const CONNECTION_SETTINGS: &str = "
     PRAGMA fullfsync = ON;
-    PRAGMA foreign_keys = ON;
-    PRAGMA temp_store = MEMORY;
+    PRAGMA secure_delete = ON;
     PRAGMA cache_size = -16384;
     PRAGMA wal_autocheckpoint = 4096;
-    PRAGMA journal_size_limit = 67108864;
-    PRAGMA wal_checkpoint(PASSIVE);";
+    PRAGMA journal_size_limit = 67108864;";
+
+/// SQLite's own waits grow to 100 ms, and would miss the gaps between another process's commits.
+const LOCK_POLL: Duration = Duration::from_millis(1);
 
 pub struct Sqlite(Connection);
 
 impl Sqlite {
     pub fn open(path: &Path, opener: Opener) -> Result<Self> {
-        let lock_wait = match opener {
-            Opener::Server => {
-                create_private(path)?;
-                // Senders are waiting, and would rather have a 503.
-                Duration::from_secs(2)
-            }
-            Opener::Operator if path.exists() => Duration::from_secs(30),
-            Opener::Operator => return Err(opener.no_store()),
-        };
+        match opener {
+            Opener::Operator if !path.exists() => return Err(opener.no_store()),
+            Opener::Operator => {}
+            Opener::Server | Opener::Migrator => create_private(path)?,
+        }
         // An absolute path is never taken for ":memory:" or a URI.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
-        connection.busy_timeout(lock_wait)?;
+        let mut connection = Connection::open_with_flags(std::path::absolute(path)?, flags)?;
+        connection.busy_handler(Some(match opener {
+            // Senders are waiting, and would rather have a 503.
+            Opener::Server => wait_for_lock::<2>,
+            Opener::Operator => wait_for_lock::<30>,
+            Opener::Migrator => wait_for_lock::<3600>,
+        }))?;
         // Otherwise a new value for a parameter can make SQLite plan the statement again.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        // A migration drops a table that it has copied, which must not take the bodies along.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, opener != Opener::Migrator)?;
         connection.set_prepared_statement_cache_capacity(64);
+        if opener != Opener::Operator {
+            configure(&connection, Duration::from_secs(2))?;
+        }
+        connection.execute_batch(CONNECTION_SETTINGS)?;
         if opener == Opener::Server {
-            configure(&connection, lock_wait)?;
+            connection.execute_batch("PRAGMA temp_store = MEMORY")?;
         }
         Ok(Self(connection))
     }
+
+    fn run_one(&self, Statement { sql, lists }: &Statement) -> Result<Vec<Row>> {
+        let mut statement = self.0.prepare_cached(&SQLITE.spell(sql).replace('$', "?"))?;
+        let (columns, used) = (statement.column_count(), statement.parameter_count());
+        let mut found = Vec::new();
+        for list in lists {
+            let mut rows = statement.query(rusqlite::params_from_iter(list.iter().take(used)))?;
+            while let Some(row) = rows.next()? {
+                let cells = (0..columns).map(|index| row.get_ref(index).map(cell));
+                found.push(Row::new(cells.collect::<rusqlite::Result<_>>()?));
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn wait_for_lock<const SECONDS: u64>(tries: i32) -> bool {
+    thread::sleep(LOCK_POLL);
+    LOCK_POLL * tries.unsigned_abs() < Duration::from_secs(SECONDS)
 }
 
 /// When two inboxes start on a new file, SQLite refuses one's change of journal mode at once, without waiting.
 fn configure(connection: &Connection, lock_wait: Duration) -> Result<()> {
     let deadline = Instant::now() + lock_wait;
     loop {
-        match connection.execute_batch(SETTINGS) {
+        match connection.execute_batch(FILE_SETTINGS) {
             Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && Instant::now() < deadline => {
                 thread::sleep(Duration::from_millis(10));
             }
@@ -94,7 +111,7 @@ fn create_private(path: &Path) -> Result<()> {
 
 impl Driver for Sqlite {
     fn dialect(&self) -> &'static Dialect {
-        &DIALECT
+        &SQLITE
     }
 
     fn is_closed(&self) -> bool {
@@ -105,16 +122,8 @@ impl Driver for Sqlite {
         Ok(self.0.execute_batch(sql)?)
     }
 
-    fn each(&mut self, sql: &str, lists: &[Vec<Param>]) -> Result<Vec<Vec<Row>>> {
-        if lists.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut statement = self.0.prepare_cached(&sql.replace('$', "?"))?;
-        let columns = statement.column_count();
-        let read = |row: &rusqlite::Row| -> Result<Row> {
-            (0..columns).map(|index| cell(row.get_ref(index)?)).collect::<Result<_>>().map(Row::new)
-        };
-        lists.iter().map(|list| statement.query_and_then(rusqlite::params_from_iter(list), read)?.collect()).collect()
+    fn run(&mut self, statements: &[&Statement]) -> Result<Vec<Vec<Row>>> {
+        statements.iter().map(|statement| self.run_one(statement)).collect()
     }
 }
 
@@ -128,14 +137,14 @@ impl rusqlite::ToSql for Param<'_> {
     }
 }
 
-fn cell(value: ValueRef) -> Result<Cell> {
-    Ok(match value {
+fn cell(value: ValueRef) -> Cell {
+    match value {
         ValueRef::Null => Cell::Null,
         ValueRef::Integer(number) => Cell::Integer(number),
         ValueRef::Text(text) => Cell::Text(String::from_utf8_lossy(text).into_owned()),
         ValueRef::Blob(bytes) => Cell::Bytes(bytes.to_vec()),
-        ValueRef::Real(_) => return Err(damaged()),
-    })
+        ValueRef::Real(_) => Cell::Other,
+    }
 }
 
 impl From<rusqlite::Error> for Error {

@@ -1,65 +1,49 @@
 //! A thread that owns a connection. Events that arrive during one commit share the next.
 
-use std::sync::{Arc, mpsc};
-use std::{iter, thread};
+use std::collections::VecDeque;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{mem, thread};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-use super::intake::{self, Saved};
-use super::{Database, Location, Opener};
+use super::intake::{self, Receipt};
+use super::session::Commit;
+use super::{Database, LARGE_BODY_BYTES, Location, Opener};
 use crate::error::{Error, Result};
 use crate::event::Event;
 
-/// The most that waits for a commit, and so the most in one.
-const QUEUE_BYTES: usize = 64 * 1024 * 1024;
-/// What an event counts for besides its payload. It holds a commit to a few thousand events.
-const EVENT_OVERHEAD_BYTES: usize = 16 * 1024;
+const CHORE_INTERVAL: Duration = Duration::from_secs(1);
 
 type Task = Box<dyn FnOnce(&mut Database) + Send>;
+/// The room stays taken even if the sender hangs up.
+type Save = (Event, (oneshot::Sender<Result<Receipt>>, OwnedSemaphorePermit));
 
 enum Job {
-    // The room stays taken even if the sender hangs up.
-    Save(Event, oneshot::Sender<Result<Saved>>, OwnedSemaphorePermit),
+    Save(Box<Save>),
     Run(Task),
 }
 
-/// The connections of a running inbox.
-pub struct Workers {
-    pub intake: Worker,
-    pub queue: Worker,
-    pub reader: Worker,
-}
-
-impl Workers {
-    /// Each thread closes its connection and ends once every clone of its worker is gone.
-    pub fn start(location: &Location) -> Result<(Self, Vec<thread::JoinHandle<()>>)> {
-        let mut threads = Vec::new();
-        let mut start = || -> Result<Worker> {
-            let database = Database::open(location, Opener::Server)?;
-            let (jobs, queue) = mpsc::channel();
-            threads.push(thread::Builder::new().name("store".into()).spawn(move || work(database, &queue))?);
-            Ok(Worker { jobs, room: Arc::new(Semaphore::new(QUEUE_BYTES)) })
-        };
-        let intake = start()?;
-        let queue = if location.takes_parallel_writes() { start()? } else { intake.clone() };
-        Ok((Self { intake, queue, reader: start()? }, threads))
-    }
-}
-
+/// The thread closes its connection and ends once every clone is gone.
 #[derive(Clone)]
-pub struct Worker {
-    jobs: mpsc::Sender<Job>,
-    room: Arc<Semaphore>,
-}
+pub struct Worker(mpsc::Sender<Job>);
 
 impl Worker {
-    /// Returns once the event, or an earlier copy, is on disk.
-    pub async fn save(&self, event: Event) -> Result<Saved> {
-        let bytes = (event.body.capacity() + event.headers.0.len() + EVENT_OVERHEAD_BYTES).min(QUEUE_BYTES);
-        let room = self.room.clone().acquire_many_owned(bytes as u32).await.map_err(stopped)?;
-        let (reply, saved) = oneshot::channel();
-        self.jobs.send(Job::Save(event, reply, room)).map_err(stopped)?;
-        saved.await.map_err(stopped)?
+    /// For an operator's work inside a running inbox. It connects when it is first used.
+    pub fn start(location: &Location) -> Result<Self> {
+        Ok(Self::spawn(Database::on_demand(location, Opener::Operator), false)?.0)
+    }
+
+    pub(super) fn spawn(database: Database, tends_ids: bool) -> Result<(Self, thread::JoinHandle<()>)> {
+        let (jobs, queue) = mpsc::channel();
+        let thread = thread::Builder::new().name("store".into()).spawn(move || work(database, &queue, tends_ids))?;
+        Ok((Self(jobs), thread))
+    }
+
+    pub(super) async fn save(&self, event: Event, room: OwnedSemaphorePermit) -> Result<Receipt> {
+        let (reply, receipt) = oneshot::channel();
+        self.0.send(Job::Save(Box::new((event, (reply, room))))).map_err(stopped)?;
+        receipt.await.map_err(stopped)?
     }
 
     pub async fn run<T: Send + 'static>(
@@ -72,33 +56,62 @@ impl Worker {
                 let _ = reply.send(task(database));
             }
         };
-        self.jobs.send(Job::Run(Box::new(task))).map_err(stopped)?;
+        self.0.send(Job::Run(Box::new(task))).map_err(stopped)?;
         result.await.map_err(stopped)?
     }
 }
 
-fn work(mut database: Database, queue: &mpsc::Receiver<Job>) {
-    while let Ok(first) = queue.recv() {
-        let (mut events, mut waiting, mut tasks) = (Vec::new(), Vec::new(), Vec::new());
-        for job in iter::once(first).chain(queue.try_iter()) {
+/// Each round commits all the small events and one large one, so a small one waits for one large at most.
+fn work(mut database: Database, queue: &mpsc::Receiver<Job>, tends_ids: bool) {
+    let mut large = VecDeque::new();
+    let mut chores_at = Instant::now();
+    loop {
+        let is_busy = !large.is_empty() || database.has_ids_to_file();
+        let first = match queue.recv_timeout(if is_busy { Duration::ZERO } else { CHORE_INTERVAL }) {
+            Err(RecvTimeoutError::Disconnected) => return store_tally(&mut database),
+            first => first.ok(),
+        };
+        let (mut small, mut tasks) = (Vec::new(), Vec::new());
+        for job in first.into_iter().chain(queue.try_iter()) {
             match job {
-                Job::Save(event, reply, room) => {
-                    events.push(event);
-                    waiting.push((reply, room));
-                }
+                Job::Save(save) if save.0.body.len() >= LARGE_BODY_BYTES => large.push_back(*save),
+                Job::Save(save) => small.push(*save),
                 Job::Run(task) => tasks.push(task),
             }
         }
-        if !events.is_empty() {
-            let saved = intake::save(&mut database, &events);
-            drop(events);
-            for (index, (reply, _room)) in waiting.into_iter().enumerate() {
-                let _ = reply.send(saved.as_ref().map(|saved| saved[index]).map_err(Error::clone));
-            }
+        commit(&mut database, small);
+        tasks.into_iter().for_each(|task| task(&mut database));
+        commit(&mut database, large.pop_front().into_iter().collect());
+
+        // A chore that fails loses no event, and the next commit reports the cause.
+        let has_chores = chores_at <= Instant::now();
+        if database.has_ids_to_file() || (has_chores && tends_ids) {
+            let _ = database.tend_ids();
         }
-        for task in tasks {
-            task(&mut database);
+        if has_chores {
+            store_tally(&mut database);
+            chores_at = Instant::now() + CHORE_INTERVAL;
         }
+    }
+}
+
+fn commit(database: &mut Database, saves: Vec<Save>) {
+    if saves.is_empty() {
+        return;
+    }
+    let (events, waiting): (Vec<_>, Vec<_>) = saves.into_iter().unzip();
+    let mut receipts = intake::save(database, &events).map(Vec::into_iter);
+    drop(events);
+    for (reply, _room) in waiting {
+        let receipt = receipts.as_mut().map_err(|error| error.clone());
+        let _ = reply.send(receipt.map(|receipts| receipts.next().expect("each event has a receipt")));
+    }
+}
+
+fn store_tally(database: &mut Database) {
+    let tally = mem::take(&mut database.tally);
+    if !tally.is_empty() && database.write(Commit::Bookkeeping, |sql| tally.store(sql)).is_err() {
+        database.tally = tally;
     }
 }
 

@@ -11,7 +11,7 @@ fn a_repeat_keeps_the_first_body(place: &Place) {
     let mut inbox = place.open();
     let batch =
         [event(SOURCE, "b", b"1"), event(SOURCE, "a", b"2"), event(SOURCE, "b", b"3"), event("mail", "b", b"4")];
-    let saved = intake::save(&mut inbox.database, &batch).unwrap();
+    let saved = inbox.save(&batch);
     assert_eq!(saved, [Saved::New, Saved::New, Saved::Repeat, Saved::New]);
     assert_eq!(inbox.receive("b"), Saved::Repeat);
     let kept = inbox.get("b");
@@ -26,10 +26,10 @@ fn any_bytes_and_any_id_come_back_as_they_went_in(place: &Place) {
     {
         let mut event = event(SOURCE, id, body);
         event.headers.push("content-type", b"a:b \xff");
-        intake::save(&mut inbox.database, &[event]).unwrap();
+        inbox.save(&[event]);
         let work = inbox.lease_from(SOURCE, 1).pop().unwrap();
-        assert_eq!((&*work.lease.id, &*work.body), (id, body));
-        assert_eq!(work.headers.iter().collect::<Vec<_>>(), [(&b"content-type"[..], &b"a:b \xff"[..])]);
+        assert_eq!((&*work.lease.id, content(&work).1), (id, body));
+        assert_eq!(content(&work).0.iter().collect::<Vec<_>>(), [(&b"content-type"[..], &b"a:b \xff"[..])]);
     }
 }
 
@@ -46,25 +46,26 @@ fn pruning_removes_only_what_was_delivered_long_ago(place: &Place) {
     inbox.receive("pending");
     inbox.retry("wanted again");
 
-    assert_eq!(intake::prune(&mut inbox.database, "mail", START + HOUR).unwrap(), 0);
-    assert_eq!(intake::prune(&mut inbox.database, SOURCE, START).unwrap(), 0);
-    assert_eq!(intake::prune(&mut inbox.database, SOURCE, START + HOUR).unwrap(), 1);
+    assert_eq!(retention::prune(&mut inbox.database, "mail", START + HOUR).unwrap(), 0);
+    assert_eq!(retention::prune(&mut inbox.database, SOURCE, START).unwrap(), 0);
+    assert_eq!(retention::prune(&mut inbox.database, SOURCE, START + HOUR).unwrap(), 1);
     assert_eq!(inbox.ids(None), ["pending", "delivered late", "failed", "wanted again"]);
     let count = |table| format!("SELECT count(*) FROM hookseal_{table} WHERE event = 1");
     for select in ["payloads", "attempts"].map(count) {
-        assert_eq!(inbox.database.read(|sql| sql.query(&select, vec![])?.remove(0).take::<i64>()).unwrap(), 0);
+        assert_eq!(inbox.database.read(|sql| sql.query(select, vec![])?.remove(0).take::<i64>()).unwrap(), 0);
     }
     assert_eq!((inbox.receive("old"), inbox.receive("failed")), (Saved::New, Saved::Repeat));
 }
 
 fn retrying_the_failed_covers_more_than_a_page(place: &Place) {
     let mut inbox = place.open();
-    let count = inspect::PAGE as usize + 1;
+    let count = 1001;
     let mut events: Vec<_> = (0..count).map(|number| event(SOURCE, &number.to_string(), b"")).collect();
     events.push(event("mail", "other", b""));
-    intake::save(&mut inbox.database, &events).unwrap();
+    inbox.save(&events);
     place.script("UPDATE hookseal_events SET state = 'failed', due_at = NULL");
-    assert_eq!(inspect::request_retry_of_failed(&mut inbox.database, Some(SOURCE), START).unwrap(), count);
+    let failed = Filter { source: Some(SOURCE.into()), state: Some(State::Failed), ..Filter::default() };
+    assert_eq!(inbox.apply(Action::Retry, Target::All(failed)).count, count);
     assert_eq!(inbox.lease_from(SOURCE, 2 * count).len(), count);
     assert!(inbox.lease_from("mail", 1).is_empty());
 }

@@ -66,7 +66,7 @@ fn inboxes_that_race_store_and_lease_each_event_once(place: &Place) {
         if is_backwards {
             events.reverse();
         }
-        let saved = intake::save(&mut inbox.database, &events).unwrap();
+        let saved = inbox.save(&events);
         let leased: Vec<_> = (0..20).flat_map(|_| inbox.lease_from(SOURCE, 5)).map(|work| work.lease.id).collect();
         (saved.into_iter().filter(|&saved| saved == Saved::New).count(), leased)
     };

@@ -12,12 +12,14 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use super::actions::{self, Action, Target};
 use super::database::connect;
 use super::inspect::{self, Summary};
 use super::intake::{self, Saved};
-use super::queue::{self, Demand, Lease, Report, Work};
-use super::{Database, Location, Opener, State};
-use crate::event::{Event, Headers};
+use super::queue::{self, Answer, Demand, Kind, Lease, Outcome, Payload, Report, Turn, Work};
+use super::search::{self, Filter};
+use super::{Database, Location, Opener, State, retention};
+use crate::event::{Arrival, Event, Headers};
 use crate::schedule::Schedule;
 use crate::time::Millis;
 
@@ -80,7 +82,7 @@ impl Place {
 
     fn open(&self) -> Inbox {
         let database = Database::open(&self.location, Opener::Server).unwrap();
-        Inbox { database, now: START, schedule: Schedule::default() }
+        Inbox { database, now: START, schedule: Schedule::default(), releases: false }
     }
 }
 
@@ -88,51 +90,95 @@ struct Inbox {
     database: Database,
     now: Millis,
     schedule: Schedule,
+    /// Whether it leases the backlog of an outage ahead of its schedule.
+    releases: bool,
+}
+
+fn arrival<'a>(id: &'a str, body: &[u8]) -> Arrival<'a> {
+    let (sender_id, body) = (Some(id), body.to_vec());
+    Arrival { source: SOURCE, sender_id, is_id_signed: true, received_at: START, body, ..Arrival::default() }
 }
 
 fn event(source: &str, id: &str, body: &[u8]) -> Event {
-    let (source, id) = (source.to_owned(), id.to_owned());
-    Event { source, id, sender_id: None, received_at: START, headers: Headers::default(), body: body.to_vec() }
+    Event::new(Arrival { source, ..arrival(id, body) }).unwrap()
+}
+
+fn content(work: &Work) -> (&Headers, &[u8]) {
+    let Payload::Read(headers, body) = &work.payload else { panic!("{} has no body", work.lease.id) };
+    (headers, body)
 }
 
 impl Inbox {
+    fn save(&mut self, events: &[Event]) -> Vec<Saved> {
+        intake::save(&mut self.database, events).unwrap().into_iter().map(|receipt| receipt.saved).collect()
+    }
+
+    fn take(&mut self, arrival: Arrival) -> Saved {
+        self.save(&[Event::new(Arrival { received_at: self.now, ..arrival }).unwrap()])[0]
+    }
+
     fn receive(&mut self, id: &str) -> Saved {
-        let event = Event { received_at: self.now, ..event(SOURCE, id, b"{}") };
-        intake::save(&mut self.database, &[event]).unwrap()[0]
+        self.take(arrival(id, b"{}"))
+    }
+
+    fn turn(&mut self, turn: Turn) -> Vec<Work> {
+        queue::turn(&mut self.database, self.now, &turn).unwrap().work
     }
 
     fn lease_from(&mut self, source: &str, slots: usize) -> Vec<Work> {
-        let demand = Demand { source: source.into(), slots, timeout: Duration::from_secs(600) };
-        queue::turn(&mut self.database, self.now, &[], &[demand]).unwrap().work
+        let (early_slots, timeout) = (if self.releases { slots } else { 0 }, Duration::from_secs(600));
+        let demand = Demand { source: source.into(), slots, takes_manual: true, early_slots, timeout };
+        self.turn(Turn { demands: vec![demand], ..Turn::default() })
     }
 
     fn lease(&mut self) -> Vec<Lease> {
         self.lease_from(SOURCE, 100).into_iter().map(|work| work.lease).collect()
     }
 
-    fn report(&mut self, lease: &Lease, status: u16) {
-        let report = Report::new(lease.clone(), Ok(status), self.now, &self.schedule);
-        queue::turn(&mut self.database, self.now, &[report], &[]).unwrap();
+    fn record(&mut self, lease: &Lease, outcome: Outcome) {
+        let report = Report::new(lease.clone(), outcome, [self.now; 2], &self.schedule, 0.0);
+        self.turn(Turn { reports: vec![report], ..Turn::default() });
     }
 
-    /// Attempts all that is due, and says how many that was.
-    fn answer(&mut self, status: u16) -> usize {
+    fn report(&mut self, lease: &Lease, status: u16) {
+        self.record(lease, Outcome::Answered(Answer { status, ..Answer::default() }));
+    }
+
+    /// Attempts all that is due, and gives the ids.
+    fn send(&mut self, status: u16) -> Vec<String> {
         let leases = self.lease();
         leases.iter().for_each(|lease| self.report(lease, status));
-        leases.len()
+        leases.into_iter().map(|lease| lease.id).collect()
+    }
+
+    fn answer(&mut self, status: u16) -> usize {
+        self.send(status).len()
     }
 
     fn get(&mut self, id: &str) -> Summary {
         inspect::find(&mut self.database, id, Some(SOURCE)).unwrap().pop().unwrap()
     }
 
-    fn retry(&mut self, id: &str) {
+    fn apply(&mut self, action: Action, target: Target) -> actions::Outcome {
+        actions::apply(&mut self.database, action, &target, self.now, &mut |_| {}).unwrap()
+    }
+
+    fn act(&mut self, action: Action, id: &str) -> actions::Outcome {
         let event = self.get(id);
-        inspect::request_retry(&mut self.database, &event, self.now).unwrap();
+        self.apply(action, Target::One(event))
+    }
+
+    fn retry(&mut self, id: &str) {
+        self.act(Action::Retry, id);
+    }
+
+    fn search(&mut self, filter: &Filter) -> Vec<String> {
+        let page = search::page(&mut self.database, filter, None, 10_000, Duration::MAX).unwrap();
+        page.events.into_iter().map(|event| event.id).collect()
     }
 
     fn ids(&mut self, state: Option<State>) -> Vec<String> {
-        inspect::list(&mut self.database, state, None, i64::MAX).unwrap().into_iter().map(|event| event.id).collect()
+        self.search(&Filter { state, ..Filter::default() })
     }
 
     fn paused(&mut self) -> Vec<String> {

@@ -7,6 +7,7 @@ on_both_stores!(
     a_manual_retry_leaves_the_schedule_as_it_was,
     a_source_pauses_after_72_hours_of_failures_until_resumed,
     one_success_starts_the_72_hours_anew,
+    a_failure_on_monday_and_one_on_friday_pause_nothing,
 );
 
 fn each_schedule_is_kept_to_the_millisecond_and_then_the_event_fails(place: &Place) {
@@ -77,33 +78,46 @@ fn a_manual_retry_leaves_the_schedule_as_it_was(place: &Place) {
 
 fn a_source_pauses_after_72_hours_of_failures_until_resumed(place: &Place) {
     let mut inbox = place.open();
-    for (id, time, paused) in [("a", 0, 0), ("b", 72 * HOUR - 1, 0), ("c", 72 * HOUR, 1)] {
+    inbox.schedule = "none".parse().unwrap();
+    for time in (0..72).step_by(10).map(|hours| hours * HOUR).chain([72 * HOUR - 1, 72 * HOUR]) {
+        assert!(inbox.paused().is_empty(), "{time}");
         inbox.now = START + time;
-        inbox.receive(id);
+        inbox.receive(&time.to_string());
         inbox.answer(500);
-        assert_eq!(inbox.paused().len(), paused, "{id}");
     }
+    assert_eq!(inbox.paused(), [SOURCE]);
     inbox.now += 100 * HOUR;
     assert_eq!(inbox.receive("while paused"), Saved::New);
-    inbox.retry("a");
+    inbox.retry("0");
     assert_eq!(inbox.answer(204), 0);
-    intake::save(&mut inbox.database, &[event("mail", "other", b"")]).unwrap();
+    inbox.save(&[event("mail", "other", b"")]);
     assert_eq!(inbox.lease_from("mail", 1).len(), 1);
 
     assert!(inspect::resume(&mut inbox.database, Some("mail")).unwrap().is_empty());
     assert_eq!(inspect::resume(&mut inbox.database, None).unwrap(), [SOURCE]);
-    assert_eq!(inbox.answer(500), 4);
+    assert_eq!(inbox.answer(500), 2);
     assert!(inbox.paused().is_empty());
 }
 
 fn one_success_starts_the_72_hours_anew(place: &Place) {
     let mut inbox = Inbox { schedule: "none".parse().unwrap(), ..place.open() };
-    for (hours, status, paused) in [(0, 500, 0), (71, 204, 0), (72, 500, 0), (143, 500, 0), (144, 500, 1)] {
+    for hours in (0..=144).step_by(8) {
+        let (status, paused) = (if hours == 64 { 204 } else { 500 }, usize::from(hours == 144));
         inbox.now = START + hours * HOUR;
         inbox.receive(&hours.to_string());
         inbox.answer(status);
         assert_eq!(inbox.paused().len(), paused, "after {hours} hours");
     }
+}
+
+fn a_failure_on_monday_and_one_on_friday_pause_nothing(place: &Place) {
+    let mut inbox = Inbox { schedule: "none".parse().unwrap(), ..place.open() };
+    for day in [0, 4] {
+        inbox.now = START + day * 24 * HOUR;
+        inbox.receive(&day.to_string());
+        assert_eq!(inbox.answer(500), 1);
+    }
+    assert!(inbox.paused().is_empty());
 }
 
 #[test]

@@ -13,10 +13,11 @@ fn a_version_1_store_opens_and_carries_on(place: &Place) {
     assert!(inbox.lease_from("mail", 9).is_empty());
 
     let work = inbox.lease_from(SOURCE, 9);
-    let leased: Vec<_> = work.iter().map(|it| (&*it.lease.id, it.lease.number, it.lease.is_manual)).collect();
+    let leased: Vec<_> =
+        work.iter().map(|it| (&*it.lease.id, it.lease.number, it.lease.kind == Kind::Manual)).collect();
     assert_eq!(leased, [("ibx_00112233445566778899aabbccddeeff", 2, true), ("evt_in_flight", 3, false)]);
-    assert_eq!((work[0].sender_id.as_deref(), &*work[0].body), (Some("theirs"), &b"{\0\xff}"[..]));
-    assert_eq!(work[0].headers.iter().collect::<Vec<_>>(), [(&b"content-type"[..], &b"application/json"[..])]);
+    assert_eq!((work[0].sender_id.as_deref(), content(&work[0]).1), (Some("theirs"), &b"{\0\xff}"[..]));
+    assert_eq!(content(&work[0]).0.iter().collect::<Vec<_>>(), [(&b"content-type"[..], &b"application/json"[..])]);
 
     inbox.report(&work[1].lease, 503);
     let event = inbox.get("evt_in_flight");
