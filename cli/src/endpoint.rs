@@ -12,15 +12,20 @@ const VARIABLE: &str = "HOOKSEAL_SECRET";
 
 #[derive(clap::Args)]
 pub struct Provider {
-    /// Whose signature scheme to use
+    /// Whose signature scheme to use [default: standard]
     #[arg(
         long = "provider",
         id = "provider",
         value_name = "NAME",
         value_parser = PossibleValuesParser::new(hookseal::providers()),
-        default_value = hookseal::providers().next(),
     )]
-    pub name: String,
+    name: Option<String>,
+}
+
+impl Provider {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or("standard")
+    }
 }
 
 #[derive(clap::Args)]
@@ -38,8 +43,12 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn options(&self) -> Options {
-        let options = Options::new().provider(&self.provider.name);
+        let options = Options::new().provider(self.provider.name());
         self.endpoint_id.iter().fold(options, Options::endpoint_id)
+    }
+
+    pub fn names_a_scheme(&self) -> bool {
+        self.provider.name.is_some()
     }
 
     pub fn secrets(&self) -> Result<Vec<String>> {

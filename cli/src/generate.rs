@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    match (keys(&args.provider.name, args.key_pair)?, args.json) {
+    match (keys(args.provider.name(), args.key_pair)?, args.json) {
         ((secret, None), false) => output::line(secret),
         ((secret, None), true) => output::json(&json!({"secret": secret})),
         ((signing, Some(public)), false) => output::line(signing).and(output::line(public)),

@@ -10,6 +10,10 @@ pub fn parse(line: &[u8]) -> Option<Header> {
     Some((name, line[colon + 1..].trim_ascii().to_vec()))
 }
 
+pub fn find<'a>(headers: &'a [Header], wanted: &str) -> Option<&'a str> {
+    headers.iter().find(|(name, _)| name == wanted).and_then(|(_, value)| str::from_utf8(value).ok())
+}
+
 pub fn parse_argument(text: &str) -> Result<Header, &'static str> {
     parse(text.as_bytes())
         .filter(|(_, value)| !value.iter().any(|byte| byte.is_ascii_control() && *byte != b'\t'))

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use chrono::{DateTime, FixedOffset};
+
 /// The end of the year 9999, past which a time has no date. Today in milliseconds is later still.
 const LAST_SECOND: i64 = 253_402_300_799;
 const MAX_TIMEOUT: Duration = Duration::from_secs(3600);
@@ -18,6 +20,11 @@ pub fn parse_time(text: &str) -> Result<i64, &'static str> {
             .map(unix_seconds)
             .map_err(|_| "give whole Unix seconds, or a UTC time such as 2026-10-31T12:00:00Z"),
     }
+}
+
+/// A time with its offset from UTC, as tools record one.
+pub fn from_rfc3339(text: &str) -> Option<i64> {
+    text.trim().parse::<DateTime<FixedOffset>>().ok().map(|time| time.timestamp())
 }
 
 pub fn parse_timeout(text: &str) -> Result<Duration, &'static str> {

@@ -2,7 +2,7 @@
 
 use reqwest::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 
-use super::split_line;
+use super::head::split_line;
 use crate::header::Header;
 use crate::mistake::{Mistake, Result};
 

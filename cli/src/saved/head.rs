@@ -1,6 +1,5 @@
 //! The request line and headers, on their own or amid the output of `curl -v` or a log.
 
-use super::split_line;
 use crate::header::{self, Header};
 use crate::mistake::{Mistake, Result};
 
@@ -31,13 +30,16 @@ struct RequestLine<'a> {
     target: &'a str,
 }
 
+/// Whether the file has a request line, or starts with headers.
+pub fn is_in(file: &[u8]) -> bool {
+    let lines = first_lines(file);
+    let first = lines.iter().find(|line| !line.text.trim_ascii().is_empty());
+    find_request_line(&lines).is_some() || first.is_some_and(|line| is_header(line.text))
+}
+
 pub fn parse(file: &[u8]) -> Result<Head<'_>> {
     let lines = first_lines(file);
-    // What follows a block of headers is a body, even if it quotes a request.
-    let starts_with_header = lines.first().is_some_and(|line| header::parse(line.text).is_some());
-    let mut candidates = lines.iter().take_while(|line| !(starts_with_header && line.text.is_empty()));
-    let start = candidates.find_map(|line| Some((line, request_line(line.text)?)));
-    let Some((line, request)) = start else { return without_request_line(&lines) };
+    let Some((line, request)) = find_request_line(&lines) else { return without_request_line(&lines) };
 
     // A log may put its prefix before every line or the first alone, and curl's progress meter may precede its own.
     let following = &lines[line.number..];
@@ -63,6 +65,28 @@ fn first_lines(mut rest: &[u8]) -> Vec<Line<'_>> {
     lines
 }
 
+/// The first line without its LF or CRLF, and what follows it.
+pub fn split_line(bytes: &[u8]) -> (&[u8], &[u8]) {
+    let (line, rest) = match bytes.iter().position(|&byte| byte == b'\n') {
+        Some(end) => (&bytes[..end], &bytes[end + 1..]),
+        None => (bytes, &[][..]),
+    };
+    (line.strip_suffix(b"\r").unwrap_or(line), rest)
+}
+
+/// A log's prefix before JSON, such as `INFO:` or a time, would pass for a header's name.
+fn is_header(line: &[u8]) -> bool {
+    header::parse(line.strip_prefix(b":").unwrap_or(line))
+        .is_some_and(|(name, value)| !value.contains(&b'{') && !name.as_str().starts_with(|c: char| c.is_ascii_digit()))
+}
+
+fn find_request_line<'a, 'l>(lines: &'l [Line<'a>]) -> Option<(&'l Line<'a>, RequestLine<'a>)> {
+    // What follows a block of headers is a body, even if it quotes a request.
+    let starts_with_header = lines.first().is_some_and(|line| header::parse(line.text).is_some());
+    let mut candidates = lines.iter().take_while(|line| !(starts_with_header && line.text.is_empty()));
+    candidates.find_map(|line| Some((line, request_line(line.text)?)))
+}
+
 fn request_line(line: &[u8]) -> Option<RequestLine<'_>> {
     let (before, version) = str::from_utf8(line).ok()?.trim_end().rsplit_once(" HTTP/")?;
     let (before, target) = before.rsplit_once(' ')?;
@@ -74,23 +98,18 @@ fn request_line(line: &[u8]) -> Option<RequestLine<'_>> {
 fn without_request_line<'a>(lines: &[Line<'a>]) -> Result<Head<'a>> {
     let lines = &lines[lines.iter().take_while(|line| line.text.trim_ascii().is_empty()).count()..];
     let holds = |text: &[u8], part: &[u8]| text.windows(part.len()).any(|window| window == part);
-    let is_json = |text: &[u8]| holds(text, b"\"headers\"");
     let first = lines.first().map_or(&[][..], |line| line.text);
-    let starts_with_header = header::parse(first.strip_prefix(b":").unwrap_or(first)).is_some() && !is_json(first);
 
     let problem = if holds(first, b"\r") {
         "The request file's lines end with CR alone. Save it with LF or CRLF line ends."
     } else if holds(first, b" HTTP/") && holds(first, b"\\n") {
         "The request is on one line, with its line ends written as \\n, as a log escapes it. Save it unescaped, or pass \
          its parts with -H and --body."
-    } else if starts_with_header {
+    } else if header::parse(first.strip_prefix(b":").unwrap_or(first)).is_some() {
         return headers(lines, &[]);
-    } else if lines.iter().any(|line| is_json(line.text)) {
-        "The request file has text before its JSON, such as a comment, a code fence or a log's prefix. Keep only what \
-         is from \"{\" to \"}\"."
     } else {
-        "The request file has no request line, such as \"POST /webhooks HTTP/1.1\", and starts with neither a header \
-         nor a test vector's \"{\". To verify a body alone, pass it with --body and its headers with -H."
+        "The request file has no request line, such as \"POST /webhooks HTTP/1.1\", and is not headers, a curl command, \
+         a tool's JSON or a page of GitHub's. To verify a body alone, pass it with --body and its headers with -H."
     };
     Err(Mistake::new(problem))
 }

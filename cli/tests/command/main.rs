@@ -1,6 +1,7 @@
 //! Runs the built command as a user does.
 
 mod arguments;
+mod captures;
 mod probe;
 mod providers;
 mod saved;

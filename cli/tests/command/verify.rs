@@ -43,6 +43,9 @@ fn a_vector_is_read_as_tools_write_it() {
     for content in [format!("\u{feff}{text}").into_bytes(), utf16(&text)] {
         run_with(None, &["verify", "-"], &content).says(0, "verified");
     }
+    for before in ["```json\n", "// saved\n", "INFO: "] {
+        run_with(None, &["verify", "-"], format!("{before}{}", fixture()).as_bytes()).says(0, "verified");
+    }
     verify_vector(|vector| vector["ts"] = NOW.into()).says(0, "verified");
     verify_vector(|vector| vector["ts"] = 1_793_448_000.0.into()).says(0, "verified");
     verify_vector(|vector| vector["secret"] = Value::Null).says(0, "verified");
@@ -55,9 +58,6 @@ fn what_is_wrong_with_a_vector_is_named() {
     verify_vector(|vector| vector["ts"] = SECRET.into()).says(2, "\"ts\" must be");
     verify_vector(|vector| vector["headers"] = SECRET.into()).says(2, "pass it with --body");
     verify_vector(|vector| vector["ts"] = json!(1_793_448_000_000_i64)).says(2, "not milliseconds");
-    for before in ["```json\n", "// saved\n", "INFO: "] {
-        run_with(None, &["verify", "-"], format!("{before}{}", fixture()).as_bytes()).says(2, "text before its JSON");
-    }
     run_with(None, &["verify", "-"], b"{\n\"ts\": 1,\n}").says(2, "trailing comma at line 3");
     run_with(None, &["verify", "-"], b"{\"body\": \"\xe9\"}").says(2, "not UTF-8");
 }

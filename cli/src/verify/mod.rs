@@ -1,0 +1,173 @@
+//! `hookseal verify`.
+
+mod notes;
+mod report;
+
+use std::path::PathBuf;
+
+use hookseal::{Context, ErrorCode, ErrorKind, ExplanationCode, Verifier, host};
+
+use self::report::Report;
+use crate::endpoint::Endpoint;
+use crate::header::{self, Header};
+use crate::mistake::{Mistake, Result};
+use crate::saved::{self, Request};
+use crate::{input, output, time};
+
+const EXAMPLES: &str = "\
+Examples:
+  hookseal verify capture.har --provider stripe
+  hookseal verify request.http --now 1793448000
+  hookseal verify --body body.json -H 'webhook-id: ...' -H 'webhook-timestamp: ...' -H 'webhook-signature: ...'
+  hookseal verify curl-v.log --body body.json
+
+Exit status: 0 if every webhook is genuine, 1 if any is refused, 2 for a wrong call.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, arg_required_else_help = true)]
+pub struct Args {
+    /// Saved requests: raw HTTP, HAR, a curl command, a Lambda event, webhook.site's or ngrok's JSON, a paste of
+    /// GitHub's "Recent Deliveries", or a test vector; - for standard input
+    #[arg(value_name = "REQUEST", required_unless_present = "body")]
+    request: Option<PathBuf>,
+    /// The body's exact bytes, with headers from -H or REQUEST; - for standard input
+    #[arg(long, value_name = "FILE")]
+    body: Option<PathBuf>,
+    /// A header of the request; repeat it for each
+    #[arg(short = 'H', long, value_name = "NAME: VALUE", value_parser = header::parse_argument, conflicts_with = "request")]
+    header: Vec<Header>,
+    /// When the request arrived: Unix seconds, or a UTC time such as 2026-10-31T12:00:00Z [default: the file's, or the clock]
+    #[arg(long, value_name = "TIME", value_parser = time::parse_time)]
+    now: Option<i64>,
+    /// How far the signed time may be from --now [default: the provider's]
+    #[arg(long, value_name = "SECONDS")]
+    tolerance: Option<String>,
+    /// The public URL that the sender called, for a provider that signs it [default: the file's]
+    #[arg(long)]
+    url: Option<String>,
+    /// Print each result as a line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    endpoint: Endpoint,
+}
+
+pub fn run(args: &Args) -> Result<bool> {
+    let body = args.body.as_deref().map(input::body).transpose()?;
+    let requests = match &args.request {
+        Some(path) => saved::read(path, body)?,
+        None => vec![Request { headers: args.header.clone(), body: body.unwrap_or_default(), ..Request::default() }],
+    };
+    let reports = check_all(args, &requests)?;
+    let verified = reports.iter().filter(|report| report.verdict.is_ok()).count();
+    let has_summary = requests.len() > 1 && !args.json;
+    for report in &reports {
+        if args.json { report.print_json() } else { report.print_text() }?;
+        if has_summary {
+            output::line("")?;
+        }
+    }
+    if has_summary {
+        let (refused, others) = (reports.len() - verified, requests.len() - reports.len());
+        output::line(format!("{verified} verified, {refused} refused, {others} passed over as unsigned"))?;
+    }
+    Ok(verified == reports.len())
+}
+
+/// A report on the file's one request, or on each webhook among several.
+fn check_all<'a>(args: &Args, requests: &'a [Request]) -> Result<Vec<Report<'a>>> {
+    // It is read once, and only if needed: a secret file may be standard input.
+    let mut users_verifier = None;
+    let mut reports = Vec::new();
+    for (index, request) in requests.iter().enumerate() {
+        let files_secret = request.secret.as_ref().filter(|_| args.endpoint.secret_file.is_empty());
+        let verifier = match (files_secret, &mut users_verifier) {
+            (Some(secret), _) => &verifier(args, std::slice::from_ref(secret), requests)?,
+            (None, Some(verifier)) => verifier,
+            (None, unset) => unset.insert(verifier(args, &args.endpoint.secrets()?, requests)?),
+        };
+        if requests.len() > 1 && !is_webhook(verifier, request) {
+            continue;
+        }
+        let mut report = check(args, verifier, request)?;
+        if files_secret.is_some() {
+            report.notes.insert(0, "Checked with the file's own secret. To use yours, add --secret-file.".to_owned());
+        }
+        if requests.len() > 1 {
+            report.notes.insert(0, format!("This is request {} of {} in the file.", index + 1, requests.len()));
+        }
+        reports.push(report);
+    }
+    if reports.is_empty() {
+        return Err(Mistake::new(format!(
+            "None of the file's {} requests has a signature of a known provider. Check that the webhook is among \
+             them, or describe its signature with --scheme.",
+            requests.len()
+        )));
+    }
+    Ok(reports)
+}
+
+fn verifier(args: &Args, secrets: &[String], requests: &[Request]) -> Result<Verifier> {
+    let mut options = args.endpoint.options();
+    if let Some(tolerance) = &args.tolerance {
+        options.set("tolerance", tolerance);
+    }
+    Verifier::with_options(secrets, &options).or_else(|error| {
+        // Another provider's secret is seldom a valid one of the default's, and the missing option is the real fault.
+        // A secret that nobody has lets `explain` name the provider.
+        let stand_in = Verifier::new(hookseal::generate_secret()?)?;
+        let is_foreign = |request: &Request| has_foreign_signature(&stand_in, request);
+        let is_own = |request: &Request| !is_foreign(request) && is_webhook(&stand_in, request);
+        let is_misnamed = error.code() == ErrorCode::InvalidSecret && !args.endpoint.names_a_scheme();
+        if is_misnamed && requests.iter().any(is_foreign) && !requests.iter().any(is_own) {
+            return Ok(stand_in);
+        }
+        Err(error.into())
+    })
+}
+
+/// Whether the request has a signature, of this verifier's provider or of another.
+fn is_webhook(verifier: &Verifier, request: &Request) -> bool {
+    let names = host::signature_header_names(verifier);
+    let verdict = verifier.verify_with(&request.headers, &request.body, &any_context());
+    request.headers.iter().any(|(name, _)| names.iter().any(|wanted| name == wanted))
+        || !verdict.is_err_and(|refusal| refusal.code() == ErrorCode::MissingHeader)
+        || has_foreign_signature(verifier, request)
+}
+
+fn has_foreign_signature(verifier: &Verifier, request: &Request) -> bool {
+    // `explain` would blame an empty body first.
+    let body = if request.body.is_empty() { b" " } else { &request.body[..] };
+    let explanation = verifier.explain(&request.headers, body, &any_context());
+    explanation.is_ok_and(|explanation| explanation.code == ExplanationCode::OtherProvider)
+}
+
+/// For a question that the headers alone answer.
+fn any_context() -> Context<'static> {
+    Context::new().url("https://example.com/")
+}
+
+fn check<'a>(args: &Args, verifier: &Verifier, request: &'a Request) -> Result<Report<'a>> {
+    // A query that a tool rebuilt is not the one that was sent, so the user's spelling of it is the better.
+    let respells_query = request.is_query_rebuilt && args.url.as_ref().is_some_and(|url| url.contains('?'));
+    let context = Context::new()
+        .at(args.now.or(request.now))
+        .url(args.url.as_deref().or(request.url.as_deref()))
+        .query(request.query.as_deref().filter(|_| !respells_query))
+        .method(request.method.as_deref());
+    let verify = |body| verifier.verify_with(&request.headers, body, &context);
+    let is_signed = |body: &&'a Vec<u8>| !verify(body).is_err_and(|error| error.code() == ErrorCode::SignatureMismatch);
+    let body = [&request.body].into_iter().chain(&request.other_bodies).find(is_signed).unwrap_or(&request.body);
+
+    let verdict = match verify(body) {
+        Err(error) if error.code().kind() != ErrorKind::Verification => return Err(error.into()),
+        verdict => verdict,
+    };
+    let explanation = verifier.explain(&request.headers, body, &context)?;
+    let origin = notes::origin(request, args.url.is_none(), args.now.is_none());
+    let hints = notes::hints(verifier, request, explanation.code);
+    let notes =
+        origin.into_iter().chain(request.notes.clone()).chain(request.body_notes.clone()).chain(hints).collect();
+    Ok(Report { verdict, explanation, notes })
+}
