@@ -59,3 +59,14 @@ def post(port, path, headers, body, method="POST"):
 def post_chunked(port, path, headers, parts):
     """The pause makes each part reach the server on its own."""
     return exchange(port, path, {**headers, **CHUNKED}, map(chunk, [*parts, b""]), pause=0.02)
+
+
+def hang_up(port, path, headers, piece):
+    """Stops sending after `piece`, and gives the status if an answer still comes."""
+    with begin(port, path, headers) as connection:
+        connection.sendall(piece)
+        connection.shutdown(socket.SHUT_WR)
+        with contextlib.suppress(ConnectionError), http.client.HTTPResponse(connection) as response:
+            response.begin()
+            return response.status
+    return None

@@ -24,6 +24,7 @@ class Server(Process):
             HOOKSEAL_SECRET=SECRET,
             HOOKSEAL_SECRET_B=SECRET_B,
             PROVIDER_SECRETS=json.dumps(vendors.SECRETS),
+            VERIFIERS=json.dumps(vendors.VERIFIERS),
             HANDLED_LOG=str(self._handled),
         )
 
@@ -40,6 +41,14 @@ class Server(Process):
     def post(self, path, headers, body, method="POST"):
         return client.post(self.port, path, headers, body, method)
 
+    def get(self, path, headers=None, method="GET"):
+        return client.exchange(self.port, path, headers or {}, [], method)
+
+    def declare(self, path, size):
+        """Sends the body only to a server that would not answer without it."""
+        pieces = [bytes(size)] if self.entry.get("server_buffers_body") else []
+        return client.exchange(self.port, path, {**signed(b""), "content-length": size}, pieces)
+
     def assert_logged(self, text):
         assert eventually(lambda: text in self.new_log(), timeout=10), f"the log lacks {text!r}"
 
@@ -54,6 +63,22 @@ class Server(Process):
     def assert_accepts(self, path, body, headers=None):
         headers = headers or signed(body)
         self.assert_delivered(self.post(path, headers, body), headers["webhook-id"], body)
+
+    def assert_answered(self, response, status, body=b""):
+        assert (response.status, response.body) == (status, body)
+        assert self.handled() == []
+
+    def assert_failed(self, response, logged):
+        """The application's own mistake: the sender must try again, and the developer must hear of it."""
+        assert response.status == 500
+        assert self.handled() == []
+        self.assert_logged(logged)
+
+    def assert_too_large(self, response, size):
+        if size > self.entry.get("host_limit", size):
+            assert (response.status, self.handled()) == (413, [])
+        else:
+            self.assert_refused(response, "body_too_large")
 
     def assert_refused(self, response, code):
         assert (response.status, response.body) == (TOO_LARGE if code == "body_too_large" else REFUSED)

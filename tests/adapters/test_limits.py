@@ -21,9 +21,7 @@ def test_the_limit_is_exact(server, is_chunked):
 
 @pytest.mark.parametrize(("path", "size"), [("/small", MIB), ("/webhooks", 32 * MIB + 1)])
 def test_a_declared_excess_is_refused_before_the_body(server, path, size):
-    pieces = [bytes(size)] if server.entry.get("server_buffers_body") else []
-    response = client.exchange(server.port, path, {**signed(b""), "content-length": size}, pieces)
-    server.assert_refused(response, "body_too_large")
+    server.assert_too_large(server.declare(path, size), size)
 
 
 @pytest.mark.parametrize("path", ["/small", "/webhooks"])
@@ -32,6 +30,6 @@ def test_a_flood_is_refused_under_a_memory_cap(server, path):
     pieces = [client.chunk(bytes(MIB))] * 256 + [client.chunk(b"")] * server.entry.get("server_buffers_body", False)
     before = server.peak_memory()
     response = client.exchange(server.port, path, {**signed(b""), **client.CHUNKED}, pieces)
-    server.assert_refused(response, "body_too_large")
+    server.assert_too_large(response, 256 * MIB)
     assert server.peak_memory() - before < 128 * MIB
     server.assert_accepts(path, b"{}")

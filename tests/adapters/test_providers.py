@@ -43,7 +43,11 @@ def test_discord(server):
 def test_a_signed_url_is_the_public_one_with_the_raw_query(server, query):
     body = urlencode(FORM).encode()
     headers = {**FORM_TYPE, **vendors.twilio(PUBLIC_URL + query, FORM)}
-    server.assert_delivered(server.post("/providers/twilio" + query, headers, body), None, body)
+    response = server.post("/providers/twilio" + query, headers, body)
+    if query and server.entry.get("loses_raw_query"):
+        server.assert_refused(response, "signature_mismatch")
+    else:
+        server.assert_delivered(response, None, body)
     server.assert_refused(server.post("/providers/twilio?other=1", headers, body), "signature_mismatch")
 
 

@@ -108,6 +108,4 @@ def test_a_json_parser_mounted_too_early(server, is_chunked):
     if server.entry.get("body_survives_parser"):
         server.assert_delivered(response, headers["webhook-id"], body)
     else:
-        assert response.status == 500
-        assert server.handled() == []
-        server.assert_logged("ahead of any body parser")
+        server.assert_failed(response, "ahead of any body parser")
