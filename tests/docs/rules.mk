@@ -2,12 +2,12 @@ TESTS += test-docs
 
 .PHONY: test-docs
 
-test-docs: $(call python_deps,tools) $(addprefix build-,rust c python node ruby php go)
-	$(PYTHON) -m pytest -q tests/docs
+test-docs: $(call python_deps,tools) $(if $(PAGE),,$(addprefix build-,rust c servers-python node ruby php go))
+	$(PYTHON) -m pytest -q --tb=short tests/docs $(if $(PAGE),--page=$(PAGE))
 
 # Each runs the file $(EXAMPLE) on what test-docs has built.
 run-example-python:
-	$(PYTHON) $(EXAMPLE)
+	cd $(dir $(EXAMPLE)) && $(PYTHON) $(if $(shell grep 'def test_' $(EXAMPLE)),-m pytest -q -p no:cacheprovider) $(EXAMPLE)
 
 run-example-js:
 	node $(EXAMPLE)
