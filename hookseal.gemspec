@@ -13,7 +13,7 @@ Gem::Specification.new do |spec|
   spec.extensions = ["bindings-ruby/ext/extconf.rb"]
   spec.requirements = ["Rust 1.94 or later, a C compiler and libclang"]
   spec.files = Dir[
-    "LICENSE", "Cargo.{toml,lock}", "core/Cargo.toml", "core/{src,benches,examples}/**/*.rs",
+    "LICENSE", "Cargo.{toml,lock}", "core/{Cargo.toml,build.rs}", "core/{src,benches,examples}/**/*.{json,rs}",
     "bindings-ruby/{Cargo.toml,README.md}", "bindings-ruby/{ext,lib,sig,src}/**/*.{h,rb,rbs,rs}",
     base: __dir__
   ]

@@ -2,17 +2,16 @@
 
 use std::ffi::{c_char, c_int};
 
-use hookseal_core::{Answer, Error, ErrorCode, Outcome, host};
+use hookseal_core::{Answer, Error, ErrorCode, Outcome, Verifier, host};
 
 use crate::input::{Pairs, bytes, hookseal_pair, listed, packed, text};
-use crate::output::{
-    hookseal_answer, hookseal_delivery, hookseal_error, required, write_answer, write_delivery, write_response,
-};
+use crate::output::{hookseal_answer, hookseal_delivery, hookseal_error, required, write_answer, write_delivery};
 use crate::status::{hookseal_status, report};
 use crate::verifier::{Request, hookseal_verifier};
 
-unsafe fn receive<'a, H: Pairs<'a>>(
-    read: impl FnOnce() -> Result<Request<'a, H>, Error>,
+/// Runs `decide`, which gives the outcome and, for an event, the verifier that knows its answer.
+pub(crate) unsafe fn conclude<'a>(
+    decide: impl FnOnce() -> Result<(Outcome<'a>, Option<&'a Verifier>), Error>,
     delivery: *mut hookseal_delivery,
     answer: *mut hookseal_answer,
     error: *mut hookseal_error,
@@ -21,19 +20,35 @@ unsafe fn receive<'a, H: Pairs<'a>>(
     let status = unsafe {
         report(error, || {
             // This stands if anything below fails, and makes the sender try again.
-            write_response(answer, 500, &[], "")?;
-            let request = read()?;
-            match request.verifier.receive(request.headers, request.body, &request.context)? {
-                Outcome::Deliver(genuine) => write_delivery(delivery, &genuine),
-                Outcome::Answer(response) => write_answer(answer, response).inspect(|()| is_answered = true),
+            write_answer(answer, Answer::failure())?;
+            match decide()? {
+                (Outcome::Deliver(genuine), verifier) => {
+                    write_delivery(delivery, &genuine)?;
+                    write_answer(answer, verifier.ok_or_else(host::internal)?.success())
+                }
+                (Outcome::Answer(response), _) => write_answer(answer, response).inspect(|()| is_answered = true),
             }
         })
     };
     if is_answered { hookseal_status::HooksealHandshake } else { status }
 }
 
-/// Decides what a server does with a request, given as to hookseal_verify. On HOOKSEAL_OK, handle the event. On any
-/// other status send the answer instead, and unless the status is HOOKSEAL_HANDSHAKE, log the error.
+unsafe fn receive<'a, H: Pairs<'a>>(
+    read: impl FnOnce() -> Result<Request<'a, H>, Error>,
+    delivery: *mut hookseal_delivery,
+    answer: *mut hookseal_answer,
+    error: *mut hookseal_error,
+) -> hookseal_status {
+    let decide = || {
+        let Request { verifier, headers, body, context } = read()?;
+        Ok((verifier.receive(headers, body, &context)?, Some(verifier)))
+    };
+    unsafe { conclude(decide, delivery, answer, error) }
+}
+
+/// Decides what a server does with a request, given as to hookseal_verify. On HOOKSEAL_OK, handle the event and then
+/// send the answer, which is the success that this provider wants. On any other status only send the answer, and
+/// unless the status is HOOKSEAL_HANDSHAKE, log the error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hookseal_receive(
     verifier: *const hookseal_verifier,
@@ -126,6 +141,12 @@ pub unsafe extern "C" fn hookseal_answer_unknown_endpoint(
     error: *mut hookseal_error,
 ) -> hookseal_status {
     unsafe { report(error, || write_answer(answer, Answer::unknown_endpoint())) }
+}
+
+/// The answer where the application has failed, which makes the sender try again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hookseal_answer_failure(answer: *mut hookseal_answer) -> hookseal_status {
+    unsafe { report(std::ptr::null_mut(), || write_answer(answer, Answer::failure())) }
 }
 
 /// The error for a fault that only the caller can see: HOOKSEAL_INVALID_JSON or HOOKSEAL_BODY_CONSUMED, which it returns.

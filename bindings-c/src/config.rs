@@ -40,7 +40,8 @@ pub unsafe extern "C" fn hookseal_config_add_secret(
     }
 }
 
-/// Sets "provider", "tolerance" (seconds, in decimal) or "endpoint_id".
+/// Sets "provider", "scheme" (a description in JSON, in place of a provider), "tolerance" (seconds, in decimal),
+/// "endpoint_id", "verify_token" (for Meta's handshake) or "challenge" ("true" or "false").
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hookseal_config_set(
     config: *mut hookseal_config,

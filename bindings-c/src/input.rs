@@ -15,9 +15,9 @@ pub struct hookseal_pair {
 }
 
 /// Names and values that have been checked to be readable.
-pub(crate) trait Pairs<'a>: Iterator<Item = (&'a [u8], &'a [u8])> {}
+pub(crate) trait Pairs<'a>: Iterator<Item = (&'a [u8], &'a [u8])> + Clone {}
 
-impl<'a, T: Iterator<Item = (&'a [u8], &'a [u8])>> Pairs<'a> for T {}
+impl<'a, T: Iterator<Item = (&'a [u8], &'a [u8])> + Clone> Pairs<'a> for T {}
 
 #[inline]
 unsafe fn items<'a, T>(start: *const T, count: usize) -> Result<&'a [T], Error> {

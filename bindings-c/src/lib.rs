@@ -6,6 +6,7 @@ pub mod adapter;
 pub mod config;
 pub mod input;
 pub mod output;
+pub mod reading;
 pub mod signer;
 pub mod status;
 pub mod verifier;

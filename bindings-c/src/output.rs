@@ -107,25 +107,15 @@ pub(crate) unsafe fn write_explanation(out: *mut hookseal_explanation, found: &E
     }
 }
 
-pub(crate) unsafe fn write_response(
-    out: *mut hookseal_answer,
-    status: u16,
-    headers: &[(&str, String)],
-    body: &str,
-) -> Result<(), Error> {
-    let out = required(out)?;
-    unsafe {
-        write_field(&raw mut (*out).headers, &header_lines(headers))?;
-        write_field(&raw mut (*out).body, body)?;
-        (*out).status = status;
-        (*out).body_len = body.len();
-    }
-    Ok(())
-}
-
 /// Writes the response, and fails with its cause if it is a refusal.
 pub(crate) unsafe fn write_answer(out: *mut hookseal_answer, answer: Answer) -> Result<(), Error> {
-    unsafe { write_response(out, answer.status, &answer.headers, &answer.body)? };
+    let out = required(out)?;
+    unsafe {
+        write_field(&raw mut (*out).headers, &header_lines(&answer.headers))?;
+        write_field(&raw mut (*out).body, &answer.body)?;
+        (*out).status = answer.status;
+        (*out).body_len = answer.body.len();
+    }
     answer.cause.map_or(Ok(()), Err)
 }
 
@@ -138,6 +128,6 @@ pub(crate) unsafe fn write_text(out: *mut hookseal_text, text: &str) -> Result<(
     Ok(())
 }
 
-pub(crate) fn header_lines(headers: &[(&str, String)]) -> String {
-    headers.iter().flat_map(|(name, value)| [name, ": ", value, "\r\n"]).collect()
+pub(crate) fn header_lines(headers: &[(impl AsRef<str>, String)]) -> String {
+    headers.iter().flat_map(|(name, value)| [name.as_ref(), ": ", value, "\r\n"]).collect()
 }

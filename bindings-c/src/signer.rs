@@ -26,7 +26,7 @@ unsafe fn sign<'a>(
         "method" => Ok(draft.method(text(value)?)),
         unknown => Err(host::unknown_option(unknown)),
     })?;
-    unsafe { write_text(out, &header_lines(&handle(signer)?.0.sign_with(body, &draft)?)) }
+    unsafe { write_text(out, &header_lines(&host::sign(&handle(signer)?.0, body, &draft)?)) }
 }
 
 /// Makes a signer, to be freed with hookseal_signer_free. On a failure it stores null.
@@ -47,7 +47,8 @@ pub unsafe extern "C" fn hookseal_signer_free(signer: *mut hookseal_signer) {
 }
 
 /// Signs a body at timestamp, in Unix seconds, and writes the headers to send as lines of "name: value\r\n".
-/// The options are "id" (a new one by default), "url" and "method".
+/// The options are "id" (a new one by default), "url" and "method". Mailgun and Adyen put their signature in the body,
+/// so for them the lines are the JSON members to add.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hookseal_sign(
     signer: *const hookseal_signer,

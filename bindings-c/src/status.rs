@@ -24,7 +24,8 @@ pub enum hookseal_status {
     HooksealInvalidArgument = 11,
     HooksealBodyConsumed = 12,
     HooksealUnknownEndpoint = 13,
-    /// From hookseal_receive alone: no failure, but no event either.
+    HooksealBodyIncomplete = 14,
+    /// From hookseal_receive and hookseal_decide alone: no failure, but no event either.
     HooksealHandshake = 100,
 }
 
@@ -54,6 +55,7 @@ impl From<ErrorCode> for hookseal_status {
             ErrorCode::InvalidArgument => Self::HooksealInvalidArgument,
             ErrorCode::BodyConsumed => Self::HooksealBodyConsumed,
             ErrorCode::UnknownEndpoint => Self::HooksealUnknownEndpoint,
+            ErrorCode::BodyIncomplete => Self::HooksealBodyIncomplete,
             _ => Self::HooksealInternal,
         }
     }

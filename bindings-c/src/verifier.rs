@@ -14,13 +14,24 @@ use crate::output::{
 use crate::status::{hookseal_status, report};
 
 /// Prepared keys and settings for one endpoint.
-pub struct hookseal_verifier(Verifier);
+pub struct hookseal_verifier(pub(crate) Verifier);
 
 pub(crate) struct Request<'a, H> {
     pub(crate) verifier: &'a Verifier,
     pub(crate) headers: H,
     pub(crate) body: &'a [u8],
     pub(crate) context: Context<'a>,
+}
+
+#[inline]
+pub(crate) fn with_option<'a>(context: Context<'a>, (name, value): (&[u8], &'a [u8])) -> Result<Context<'a>, Error> {
+    match text(name)? {
+        "url" => Ok(context.url(text(value)?)),
+        // A sender writes the query. One that is not text was not signed, and must not look like the caller's fault.
+        "query" => Ok(context.query(text(value).unwrap_or("\u{fffd}"))),
+        "method" => Ok(context.method(text(value)?)),
+        unknown => Err(host::unknown_option(unknown)),
+    }
 }
 
 impl<'a, H: Pairs<'a>> Request<'a, H> {
@@ -33,13 +44,7 @@ impl<'a, H: Pairs<'a>> Request<'a, H> {
         now: i64,
         options: Result<impl Pairs<'a>, Error>,
     ) -> Result<Self, Error> {
-        let context = options?.try_fold(Context::new().at(now), |context, (name, value)| match text(name)? {
-            "url" => Ok(context.url(text(value)?)),
-            // A sender writes the query. One that is not text was not signed, and must not look like the caller's fault.
-            "query" => Ok(context.query(text(value).unwrap_or("\u{fffd}"))),
-            "method" => Ok(context.method(text(value)?)),
-            unknown => Err(host::unknown_option(unknown)),
-        })?;
+        let context = options?.try_fold(Context::new().at(now), with_option)?;
         unsafe { Ok(Self { verifier: &handle(verifier)?.0, headers: headers?, body: bytes(body, body_len)?, context }) }
     }
 
@@ -114,6 +119,12 @@ pub unsafe extern "C" fn hookseal_reads_header(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hookseal_header_initials(verifier: *const hookseal_verifier) -> u32 {
     unsafe { handle(verifier) }.map_or(u32::MAX, |verifier| host::header_initials(&verifier.0))
+}
+
+/// False for the few providers whose signature covers only some fields of the body, and for a null verifier.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hookseal_body_signed(verifier: *const hookseal_verifier) -> bool {
+    unsafe { handle(verifier) }.is_ok_and(|verifier| host::signs_body(&verifier.0))
 }
 
 /// Verifies a request that arrived at now, in Unix seconds. It returns 0 (HOOKSEAL_OK) only when verified.

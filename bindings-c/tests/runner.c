@@ -64,9 +64,9 @@ static json_t *verify(const test_case *c, const hookseal_verifier *verifier, hoo
     if (hookseal_verify(verifier, c->headers, c->header_count, c->body, c->body_len, c->now, c->options,
                         c->option_count, &d, error))
         return NULL;
-    return json_pack("{ss ss? so sI sb}", "code", "ok", "id", d.id_len ? d.id : NULL, "timestamp",
+    return json_pack("{ss ss? so sI sb sb}", "code", "ok", "id", d.id_len ? d.id : NULL, "timestamp",
                      d.has_timestamp ? json_integer(d.timestamp) : json_null(), "key_index", (json_int_t)d.key_index,
-                     "id_signed", d.id_signed);
+                     "id_signed", d.id_signed, "body_signed", hookseal_body_signed(verifier));
 }
 
 static json_t *explain(const test_case *c, const hookseal_verifier *verifier, hookseal_error *error) {

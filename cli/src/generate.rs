@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// What signs, and its public key if it has one.
 pub fn keys(provider: &str, wants_pair: bool) -> Result<(String, Option<String>)> {
-    let usual = host::generate_keys(provider)?;
+    let usual = host::generate_keys(&Options::new().provider(provider))?;
     if !wants_pair || usual.1.is_some() {
         return Ok(usual);
     }

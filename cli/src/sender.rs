@@ -94,7 +94,8 @@ impl Sender {
             Event::Own(body) => body.clone(),
         };
         let id = host::body_id_field(&self.verifier).map(|name| (name.to_owned(), Value::from(id)));
-        let time = host::body_millis_field(&self.verifier).map(|name| (name.to_owned(), (timestamp * 1000).into()));
+        let time = host::body_time_field(&self.verifier, timestamp)
+            .and_then(|(name, time)| Some((name.to_owned(), time.parse().ok()?)));
         if id.is_none() && time.is_none() {
             return body;
         }

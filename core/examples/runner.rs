@@ -38,6 +38,7 @@ fn perform(case: &Value) -> Result<Value, Error> {
                 "timestamp": delivery.timestamp(),
                 "key_index": delivery.key_index(),
                 "id_signed": delivery.id_signed(),
+                "body_signed": delivery.body_signed(),
             })
         }
         "explain" => {

@@ -17,40 +17,31 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod challenge;
-mod context;
-mod delivery;
-mod encoding;
-mod error;
+// Each layer uses only those before it: errors, system, crypto, request, scheme, providers, verifier, signer,
+// explain, receive, host. `scripts/check-layers` holds them to that.
+mod crypto;
+mod errors;
 mod explain;
-mod generate;
-mod hash;
-mod headers;
 #[doc(hidden)]
 pub mod host;
-mod keys;
-mod names;
-mod options;
 mod providers;
-mod reason;
 mod receive;
+mod request;
 mod scheme;
-mod secret;
 mod signer;
 mod system;
-mod time;
 mod verifier;
 
-pub use context::Context;
-pub use delivery::Delivery;
-pub use error::{Error, ErrorCode, ErrorKind};
+pub use crypto::generate::{generate_key_pair, generate_secret};
+pub use errors::{Error, ErrorCode, ErrorKind};
 pub use explain::{Explanation, ExplanationCode};
-pub use generate::{generate_key_pair, generate_secret};
-pub use headers::Header;
-pub use options::Options;
-pub use providers::providers;
-pub use receive::{Answer, DEFAULT_MAX_BODY_BYTES, Outcome};
-pub use signer::{Draft, SignedHeaders, Signer};
+pub use providers::table::providers;
+pub use receive::answer::{Answer, Outcome};
+pub use receive::reading::DEFAULT_MAX_BODY_BYTES;
+pub use request::context::Context;
+pub use request::fields::Header;
+pub use scheme::delivery::Delivery;
+pub use signer::draft::Draft;
+pub use signer::{SignedHeaders, Signer};
+pub use verifier::options::Options;
 pub use verifier::{Verifier, verify_webhook, verify_webhook_at};
-
-pub(crate) type Result<T> = std::result::Result<T, Error>;

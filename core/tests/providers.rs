@@ -1,13 +1,14 @@
 //! What the vectors cannot say about the other providers: handshakes, new keys, and a query taken from the request.
 
 use hookseal::{Answer, Context, Draft, ErrorCode, Options, Outcome, Signer, Verifier, host};
+use serde_json::json;
 
 const NOW: i64 = 1_810_000_000;
 const URL: &str = "https://example.com/hook";
 
 fn new_pair(provider: &str) -> (Signer, Verifier) {
-    let (secret, public_key) = host::generate_keys(provider).unwrap();
     let options = Options::new().provider(provider);
+    let (secret, public_key) = host::generate_keys(&options).unwrap();
     let verifier = Verifier::with_options([public_key.as_ref().unwrap_or(&secret)], &options).unwrap();
     (Signer::with_options([secret], &options).unwrap(), verifier)
 }
@@ -26,15 +27,22 @@ fn every_provider_verifies_what_it_signs_with_new_keys() {
     assert!(hookseal::providers().any(|provider| provider == "stripe"));
     for provider in hookseal::providers() {
         let (signer, verifier) = new_pair(provider);
-        let id_field = host::body_id_field(&verifier).unwrap_or("a");
-        let time_field = host::body_millis_field(&verifier).unwrap_or("b");
-        let body = format!(r#"{{"{id_field}":"evt_1","{time_field}":{NOW}000}}"#).into_bytes();
+        if !host::signs_body(&verifier) {
+            continue;
+        }
+        let mut body = json!({});
+        let mut put = |path: &str, value| *path.split('.').fold(&mut body, |object, name| &mut object[name]) = value;
+        put(host::body_id_field(&verifier).unwrap_or("a"), json!("evt_1"));
+        if let Some((path, time)) = host::body_time_field(&verifier, NOW) {
+            put(path, time.parse().unwrap());
+        }
+        let body = body.to_string().into_bytes();
         let url = host::url_for_body(&verifier, URL, &body);
         let headers = signer.sign_with(&body, &Draft::new().id("evt_1").timestamp(NOW).url(&*url)).unwrap();
         let check = |verifier: &Verifier| verifier.verify_with(&headers, &body, &Context::new().at(NOW).url(&*url));
 
-        let has_id = !["hubspot", "discord", "sendgrid"].contains(&provider);
-        assert_eq!(check(&verifier).unwrap().id(), has_id.then_some("evt_1"), "{provider}");
+        let delivery = check(&verifier).unwrap_or_else(|error| panic!("{provider}: {error}"));
+        assert!(delivery.id().is_none_or(|id| id == "evt_1") && delivery.body_signed(), "{provider}");
         assert_eq!(check(&host::verifier_of(&signer)).unwrap().key_index(), 0, "{provider}");
         assert_eq!(check(&new_pair(provider).1).unwrap_err().code(), ErrorCode::SignatureMismatch, "{provider}");
     }

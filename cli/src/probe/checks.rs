@@ -161,7 +161,9 @@ impl<'a> Probe<'a> {
         let names = host::signature_header_names(&self.sender.verifier);
         let forge = |change: &fn(&str) -> String| {
             let mut request = self.genuine()?;
-            for (_, value) in request.headers.iter_mut().filter(|(name, _)| names.contains(name)) {
+            for (_, value) in
+                request.headers.iter_mut().filter(|(name, _)| names.iter().any(|signature| **signature == **name))
+            {
                 *value = change(value);
             }
             Ok(request)

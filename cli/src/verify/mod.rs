@@ -131,7 +131,7 @@ fn verifier(args: &Args, secrets: &[String], requests: &[Request]) -> Result<Ver
 fn is_webhook(verifier: &Verifier, request: &Request) -> bool {
     let names = host::signature_header_names(verifier);
     let verdict = verifier.verify_with(&request.headers, &request.body, &any_context());
-    request.headers.iter().any(|(name, _)| names.iter().any(|wanted| name == wanted))
+    request.headers.iter().any(|(name, _)| names.iter().any(|wanted| *name == **wanted))
         || !verdict.is_err_and(|refusal| refusal.code() == ErrorCode::MissingHeader)
         || has_foreign_signature(verifier, request)
 }

@@ -5,20 +5,25 @@ use std::fmt::Write;
 
 use serde_core::de::IgnoredAny;
 
-/// Indenting grows with the square of the depth, so a rewrite is given up at this size.
-const MAX_REWRITTEN_BYTES: usize = 16 * 1024 * 1024;
+/// Indenting grows with the square of the depth, so a rewrite is given up once it is this many times as long.
+const MAX_GROWTH: usize = 8;
 
 struct Layout {
     after_comma: &'static str,
     after_colon: &'static str,
+    /// What follows a comma between the items of an outermost array, as in SendGrid's batches.
+    between_events: &'static str,
     indent: Option<&'static str>,
 }
 
-const LAYOUTS: [Layout; 4] = [
-    Layout { after_comma: "", after_colon: "", indent: None },
-    Layout { after_comma: " ", after_colon: " ", indent: None },
-    Layout { after_comma: "", after_colon: " ", indent: Some("  ") },
-    Layout { after_comma: "", after_colon: " ", indent: Some("    ") },
+const COMPACT: Layout = Layout { after_comma: "", after_colon: "", between_events: "", indent: None };
+const LAYOUTS: [Layout; 6] = [
+    COMPACT,
+    Layout { after_comma: " ", after_colon: " ", ..COMPACT },
+    Layout { after_colon: " ", indent: Some("  "), ..COMPACT },
+    Layout { after_colon: " ", indent: Some("    "), ..COMPACT },
+    Layout { between_events: "\r\n", ..COMPACT },
+    Layout { between_events: "\n", ..COMPACT },
 ];
 
 /// Which characters a serialiser escapes although JSON does not ask it to.
@@ -39,7 +44,9 @@ pub(super) fn any_original(body: &[u8], was_signed: impl Fn(&[u8]) -> bool) -> b
     spellings.sort_unstable();
     spellings.dedup();
     let rewrites = spellings.iter().flat_map(|text| LAYOUTS.iter().filter_map(|layout| lay_out(text, layout)));
-    rewrites.into_iter().any(|text| was_signed(text.as_bytes()) || was_signed((text + "\n").as_bytes()))
+    rewrites
+        .into_iter()
+        .any(|text| ["", "\n", "\r\n"].into_iter().any(|end| was_signed([&text, end].concat().as_bytes())))
 }
 
 /// The strings, punctuation marks and other values of valid JSON.
@@ -102,6 +109,9 @@ fn write_string(written: &mut String, string: &str, escapes: Escapes) {
 }
 
 fn lay_out(text: &str, layout: &Layout) -> Option<String> {
+    if !layout.between_events.is_empty() && !text.starts_with('[') {
+        return None;
+    }
     let mut written = String::with_capacity(text.len());
     let mut depth = 0;
     let mut previous = "";
@@ -114,11 +124,12 @@ fn lay_out(text: &str, layout: &Layout) -> Option<String> {
         }
         written += token;
         written += match token {
+            "," if depth == 1 && !layout.between_events.is_empty() => layout.between_events,
             "," => layout.after_comma,
             ":" => layout.after_colon,
             _ => "",
         };
-        if written.len() > MAX_REWRITTEN_BYTES {
+        if written.len() > text.len() * MAX_GROWTH {
             return None;
         }
         previous = token;

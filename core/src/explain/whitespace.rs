@@ -1,6 +1,6 @@
 //! The bodies that an editor, a shell or text-mode I/O could have turned into this one.
 
-use crate::delivery::BYTE_ORDER_MARK;
+use crate::request::json::BYTE_ORDER_MARK;
 
 pub(super) fn any_original(body: &[u8], was_signed: impl Fn(&[u8]) -> bool) -> bool {
     let (other_mark, own_mark, text) = match body.strip_prefix(BYTE_ORDER_MARK) {

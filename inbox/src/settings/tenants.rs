@@ -52,7 +52,7 @@ impl Tenants {
         };
         Ok(Self {
             folders: folders.iter().map(readable).collect::<Result<_>>()?,
-            stand_in: stand_in(&options)?,
+            stand_in: host::stand_in(&options)?,
             options,
             read_secret: origin.read_secret,
             recent: Mutex::new(Recent { since: Instant::now(), verifiers: HashMap::new() }),
@@ -132,12 +132,4 @@ pub fn is_tenant_name(name: &str) -> bool {
     (1..=MAX_NAME_BYTES).contains(&name.len())
         && name.trim_matches('.') == name
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
-}
-
-fn stand_in(options: &Options) -> Result<Verifier> {
-    let try_with = |provider| {
-        let (private, public) = host::generate_keys(provider)?;
-        Verifier::with_options([public.unwrap_or(private)], options)
-    };
-    Ok(try_with("discord").or_else(|_| try_with("sendgrid")).or_else(|_| try_with("standard"))?)
 }

@@ -13,7 +13,7 @@ type Input<'a> = (u8, Option<&'a [u8]>, Option<i64>, &'a str, Vec<Edit<'a>>, &'a
 /// Each provider, with whether it signs with a key pair.
 static ENDPOINTS: LazyLock<Vec<(Signer, Verifier, bool)>> = LazyLock::new(|| {
     let endpoint = |provider| {
-        let (secret, public_key) = host::generate_keys(provider).unwrap();
+        let (secret, public_key) = host::generate_keys(&Options::new().provider(provider)).unwrap();
         let signer = Signer::with_options([secret], &Options::new().provider(provider)).unwrap();
         let verifier = host::verifier_of(&signer);
         (signer, verifier, public_key.is_some())

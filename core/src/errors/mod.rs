@@ -1,0 +1,10 @@
+//! Codes and messages.
+
+mod code;
+mod error;
+mod reason;
+
+pub use code::{ErrorCode, ErrorKind};
+pub use error::Error;
+pub(crate) use error::Result;
+pub(crate) use reason::{Name, Reason, quotable};

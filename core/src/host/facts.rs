@@ -1,0 +1,116 @@
+//! What is known of a verifier's provider, and what it puts in a request.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::errors::Error;
+use crate::explain::sender;
+use crate::providers::provider::{EventType, Handshake};
+use crate::providers::table;
+use crate::receive::unsigned_handshakes;
+use crate::request::fields::{Fields, Header, as_id, value_of};
+use crate::request::json;
+use crate::verifier::Verifier;
+
+/// Whether `verify` or `receive` looks at a header of this name. `explain` wants all headers.
+#[inline]
+pub fn reads_header(verifier: &Verifier, name: &[u8]) -> bool {
+    verifier.provider.scheme.names.slot(name).is_some()
+}
+
+/// Has bit `name[0] % 32` set for every name that passes [`reads_header`].
+pub fn header_initials(verifier: &Verifier) -> u32 {
+    verifier.provider.scheme.names.initials()
+}
+
+/// The names, in lower case, of the headers that `verify` and `receive` look at. DocuSign's stands for all its numbers.
+pub fn header_names(verifier: &Verifier) -> &[Arc<str>] {
+    verifier.provider.scheme.names.all()
+}
+
+/// Those of [`header_names`] that carry signatures. There are none where the signature is in the body.
+pub fn signature_header_names(verifier: &Verifier) -> &[Arc<str>] {
+    verifier.provider.scheme.signature_headers()
+}
+
+/// The names, in lower case, of the headers in which the provider says what kind of event it sends.
+pub fn event_header_names(verifier: &Verifier) -> &[String] {
+    &verifier.provider.event_headers
+}
+
+/// Whether the provider belongs to the Standard Webhooks family.
+pub fn is_standard(verifier: &Verifier) -> bool {
+    verifier.provider.is_standard()
+}
+
+pub fn signs_url(verifier: &Verifier) -> bool {
+    verifier.provider.scheme.signs_url
+}
+
+pub fn signs_time(verifier: &Verifier) -> bool {
+    verifier.provider.scheme.signs_time()
+}
+
+/// What [`Delivery::body_signed`](crate::Delivery::body_signed) says for each of this verifier's events.
+pub fn signs_body(verifier: &Verifier) -> bool {
+    verifier.provider.scheme.signs_body
+}
+
+/// How old, in seconds, the provider's events may be; nothing where it checks no age by default.
+pub fn default_tolerance(verifier: &Verifier) -> Option<u64> {
+    verifier.provider.default_tolerance.map(|tolerance| tolerance.past)
+}
+
+/// The methods by which the provider sends an event or a handshake, POST first.
+pub fn methods(verifier: &Verifier) -> Vec<&str> {
+    let events = verifier.provider.methods.iter().map(String::as_str);
+    let handshake = verifier.provider.handshake.and_then(Handshake::method);
+    let handshake = handshake.filter(|&method| events.clone().all(|other| other != method));
+    ["POST"].into_iter().chain(events).chain(handshake).collect()
+}
+
+/// A provider's description in JSON, or the end of the sentence "It needs code, because ...".
+pub fn description(provider: &str) -> Result<Result<&'static str, &'static str>, Error> {
+    Ok(table::find(Some(provider))?.description)
+}
+
+/// The providers whose signature a request holds, as far as its form shows. Several if they fit alike.
+pub fn likely_providers<'a>(headers: impl IntoIterator<Item: Header<'a>>, body: &[u8]) -> Vec<&'static str> {
+    sender::likely_providers(&headers.into_iter().map(Header::into_parts).collect::<Vec<_>>(), body)
+}
+
+/// The type of a genuine event, from the provider's own header or field: printable ASCII, at most 1,024 bytes.
+pub fn event_type<'a>(
+    verifier: &Verifier,
+    headers: impl IntoIterator<Item: Header<'a>> + Clone,
+    body: &'a [u8],
+) -> Option<Cow<'a, str>> {
+    let found = match verifier.provider.event_type.as_ref()? {
+        EventType::Headers(names) => {
+            names.iter().find_map(|name| as_id(value_of(headers.clone(), name)?)).map(Cow::from)
+        }
+        EventType::Fields(paths) => paths.iter().find_map(|path| body_field(body, path)),
+    };
+    found.filter(|found| !found.is_empty() && as_id(found.as_bytes()).is_some())
+}
+
+/// The string, number or boolean at a path such as `data.key` in a JSON body.
+pub fn body_field<'a>(body: &'a [u8], path: &str) -> Option<Cow<'a, str>> {
+    json::scalar(json::first_at(body, path))
+}
+
+/// Whether the provider's handshake hands over the secret for later events, as Asana's and Notion's do.
+pub fn hands_over_secret(verifier: &Verifier) -> bool {
+    matches!(verifier.provider.handshake, Some(Handshake::Asana | Handshake::Notion))
+}
+
+/// The secret that this request hands over. Anyone can send one, so it is only ever shown to a person who asked.
+pub fn handed_secret<'a>(
+    verifier: &Verifier,
+    headers: impl IntoIterator<Item: Header<'a>>,
+    body: &[u8],
+) -> Option<String> {
+    let mut fields = Fields::empty(&verifier.provider.scheme.names);
+    fields.fill(headers);
+    unsigned_handshakes::handed_secret(verifier, &fields, body)
+}

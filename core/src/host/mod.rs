@@ -1,0 +1,18 @@
+//! What the bindings, the command and the inbox share, so that none repeats a rule or a message.
+//! It is not part of the crate's stable API.
+
+mod calls;
+mod facts;
+mod rehearsal;
+
+pub use calls::*;
+pub use facts::*;
+pub use rehearsal::*;
+
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub use crate::crypto::lent::{LentHmac, lend_hmac};
+pub use crate::providers::exceptions::standard::STANDARD_HEADERS;
+pub use crate::receive::path::GuardedPath;
+pub use crate::receive::reading::{Reading, Step, Stream};
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub use crate::system::{System, install_system};

@@ -1,0 +1,33 @@
+//! Gitea and Forgejo sign the JSON alone, also where they send it as `payload` in a form or in a GET's query.
+
+use std::borrow::Cow;
+
+use crate::errors::{Reason, Result};
+use crate::request::context::Context;
+use crate::request::form;
+use crate::scheme::model::Scheme;
+use crate::scheme::{signing, verifying};
+
+pub(super) fn adapt(scheme: &mut Scheme) {
+    scheme.engine.verify = |scheme, keys, request| {
+        verifying::verify_by(scheme, request, &mut |parts, offered| {
+            Ok(keys.signer_of(&[&payload(parts.body, request.context)?], offered))
+        })
+    };
+    scheme.engine.sign = |scheme, keys, request| {
+        signing::sign_by(scheme, request, &|parts| Ok(keys.sign(&[&payload(parts.body, request.context)?])))
+    };
+}
+
+/// Nothing that the application could read as the event may lie beside it unsigned.
+fn payload<'a>(body: &'a [u8], context: &Context) -> Result<Cow<'a, [u8]>> {
+    if context.is_method("GET") {
+        let payload = form::only(context.effective_query().as_bytes(), "payload").filter(|_| body.is_empty());
+        let message = "By GET the event is the one payload in the query, and there is no body. Pass the query in url.";
+        return Ok(payload.ok_or(Reason::Unsignable(message))?.into());
+    }
+    Ok(match body.strip_prefix(b"payload=") {
+        Some(value) if !value.contains(&b'&') => form::decode(value).into(),
+        _ => body.into(),
+    })
+}

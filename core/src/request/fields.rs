@@ -1,0 +1,195 @@
+//! Picks out, in one pass and without allocating, the headers that a scheme reads.
+
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+
+use super::names::{MAX_SLOTS, Names, Slot, is_spelling_of};
+use crate::crypto::signature::MOST_ENTRIES;
+use crate::errors::{Error, Name, Reason, Result};
+
+pub(crate) const MAX_SIGNATURES: usize = 32;
+pub(crate) const MAX_ID_BYTES: usize = 1024;
+const MAX_SIGNATURE_BYTES: usize = 8 * 1024;
+
+/// One header line, borrowed: what iterating over a `&HeaderMap`, a `&HashMap` or a list of pairs gives.
+pub trait Header<'a> {
+    /// The name and the value.
+    fn into_parts(self) -> (&'a [u8], &'a [u8]);
+}
+
+impl<'a, N: AsRef<[u8]> + ?Sized, V: AsRef<[u8]> + ?Sized> Header<'a> for (&'a N, &'a V) {
+    fn into_parts(self) -> (&'a [u8], &'a [u8]) {
+        (self.0.as_ref(), self.1.as_ref())
+    }
+}
+
+impl<'a, N: AsRef<[u8]>, V: AsRef<[u8]>> Header<'a> for &'a (N, V) {
+    fn into_parts(self) -> (&'a [u8], &'a [u8]) {
+        (self.0.as_ref(), self.1.as_ref())
+    }
+}
+
+/// The values of the headers that a scheme reads.
+pub(crate) struct Fields<'a, 'names> {
+    names: &'names Names,
+    /// Each header's first line, unless it is absent.
+    first: [Option<&'a [u8]>; MAX_SLOTS],
+    conflicting: [bool; MAX_SLOTS],
+    /// Signature lines after each header's first. It is full only when there are too many.
+    later_signatures: ArrayVec<(Slot, &'a [u8]), MOST_ENTRIES>,
+}
+
+impl<'a, 'names> Fields<'a, 'names> {
+    // Filled in place, because moving the arrays would cost more than reading the headers.
+    #[inline]
+    pub(crate) fn empty(names: &'names Names) -> Self {
+        Self { names, first: [None; MAX_SLOTS], conflicting: [false; MAX_SLOTS], later_signatures: ArrayVec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn fill(&mut self, headers: impl IntoIterator<Item: Header<'a>>) {
+        for header in headers {
+            let (name, value) = header.into_parts();
+            let Some(slot) = self.names.slot(name) else { continue };
+            let value = trim(value);
+            match self.first[slot] {
+                _ if value.is_empty() => {}
+                None => self.first[slot] = Some(value),
+                Some(first) => {
+                    self.conflicting[slot] |= first != value;
+                    if slot < self.names.signature_slots() && !self.later_signatures.is_full() {
+                        self.later_signatures.push((slot, value));
+                    }
+                }
+            }
+        }
+    }
+
+    pub(crate) fn name(&self, slot: Slot) -> &'names Name {
+        &self.names.all()[slot]
+    }
+
+    pub(crate) fn has(&self, slot: Slot) -> bool {
+        self.first[slot].is_some()
+    }
+
+    /// The first value of one of the scheme's headers.
+    pub(crate) fn named(&self, name: &str) -> Option<&'a [u8]> {
+        self.first[self.names.slot(name.as_bytes())?]
+    }
+
+    /// The first signature header that is present.
+    #[inline]
+    pub(crate) fn signature_slot(&self) -> Option<Slot> {
+        (0..self.names.signature_slots()).find(|&slot| self.has(slot))
+    }
+
+    /// A missing header is reported ahead of a malformed one, so schemes call this first.
+    #[inline]
+    pub(crate) fn require(&self, slots: &[Slot]) -> Result<()> {
+        match slots.iter().find(|&&slot| !self.has(slot)) {
+            Some(&slot) => Err(Reason::MissingHeader(self.name(slot).clone()).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// The value of a header that has only one; empty when it is absent.
+    #[inline]
+    pub(crate) fn single(&self, slot: Slot) -> Result<&'a [u8]> {
+        if self.conflicting[slot] {
+            return Err(self.malformed(slot, "is repeated with different values"));
+        }
+        Ok(self.first[slot].unwrap_or_default())
+    }
+
+    #[inline]
+    pub(crate) fn id(&self, slot: Slot) -> Result<&'a str> {
+        as_id(self.single(slot)?).ok_or_else(|| self.malformed(slot, "must be printable ASCII, at most 1024 bytes"))
+    }
+
+    /// Calls `visit` with each entry on each line of some signature headers, at most `most_entries` times.
+    #[inline]
+    pub(crate) fn each_signature(
+        &self,
+        slots: Range<Slot>,
+        most_entries: usize,
+        is_separator: impl Fn(u8) -> bool,
+        mut visit: impl FnMut(&'a [u8]),
+    ) -> Result<()> {
+        let (mut entries, mut bytes) = (0, 0_usize);
+        let mut visit_line = |slot, line: &'a [u8]| {
+            let mut visit_entry = |entry| {
+                entries += 1;
+                if entries <= most_entries {
+                    visit(entry);
+                }
+            };
+            bytes = bytes.saturating_add(line.len());
+            if bytes <= MAX_SIGNATURE_BYTES {
+                let mut rest = line;
+                // Most often the last entry is the only long one, and is passed at a glance.
+                while holds(rest, &is_separator)
+                    && let Some(end) = rest.iter().position(|&byte| is_separator(byte))
+                {
+                    if end > 0 {
+                        visit_entry(&rest[..end]);
+                    }
+                    rest = &rest[end + 1..];
+                }
+                if !rest.is_empty() {
+                    visit_entry(rest);
+                }
+            }
+            if entries > most_entries || bytes > MAX_SIGNATURE_BYTES || self.later_signatures.is_full() {
+                return Err(self.malformed(slot, "has more than 32 entries or 8 KiB"));
+            }
+            Ok(())
+        };
+        for slot in slots.clone() {
+            self.first[slot].map_or(Ok(()), |line| visit_line(slot, line))?;
+        }
+        let mut later = self.later_signatures.iter().filter(|(slot, _)| slots.contains(slot));
+        later.try_for_each(|&(slot, line)| visit_line(slot, line))
+    }
+
+    #[cold]
+    pub(crate) fn malformed(&self, slot: Slot, problem: &'static str) -> Error {
+        Reason::MalformedHeader { header: self.name(slot).clone(), problem }.into()
+    }
+
+    pub(crate) fn mismatch(&self, slot: Slot) -> Error {
+        Reason::SignatureMismatch(self.name(slot).clone()).into()
+    }
+}
+
+/// The first value of a header that no scheme's list has.
+pub(crate) fn value_of<'a>(headers: impl IntoIterator<Item: Header<'a>>, wanted: &str) -> Option<&'a [u8]> {
+    let lines = headers.into_iter().map(Header::into_parts).filter(|(name, _)| is_spelling_of(name, wanted));
+    lines.map(|(_, value)| trim(value)).find(|value| !value.is_empty())
+}
+
+/// The bytes as text, if they are fit to be an id.
+#[inline]
+pub(crate) fn as_id(bytes: &[u8]) -> Option<&str> {
+    let is_fit = bytes.len() <= MAX_ID_BYTES && !holds(bytes, |byte| !(b' '..=b'~').contains(&byte));
+    if is_fit { str::from_utf8(bytes).ok() } else { None }
+}
+
+/// Whether any byte is `wanted`. It looks at 16 at a time, with no early exit, so that the compiler uses vectors.
+#[inline]
+pub(crate) fn holds(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> bool {
+    let in_block = |block: &[u8; 16]| block.iter().fold(false, |any, &byte| any | wanted(byte));
+    match bytes.last_chunk() {
+        Some(last) => bytes.as_chunks().0.iter().any(in_block) || in_block(last),
+        None => bytes.iter().any(|&byte| wanted(byte)),
+    }
+}
+
+#[inline]
+fn trim(mut value: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t', rest @ ..] | [rest @ .., b' ' | b'\t'] = value {
+        value = rest;
+    }
+    value
+}

@@ -1,0 +1,144 @@
+//! Reads members of a JSON text without building the rest of it. A member is given as its own JSON text.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::ControlFlow;
+
+use serde_core::de::{Deserializer, Error, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+pub(crate) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+pub(crate) fn without_byte_order_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text)
+}
+
+/// Each named top-level member. All are absent unless the text is one object in which none of them is repeated:
+/// parsers disagree on which repeat counts.
+pub(crate) fn members<'a, const N: usize>(json: &'a [u8], names: [&str; N]) -> [Option<&'a str>; N] {
+    pick(json, names, |name, wanted| name == wanted).unwrap_or([None; N])
+}
+
+/// [`members`] for an object that is not signed as a whole. Some parsers match names in any letter case, so a
+/// stranger's "SUCCESS" beside the signed "success" makes the object unreadable.
+pub(crate) fn unambiguous_members<'a, const N: usize>(
+    json: &'a [u8],
+    names: [&str; N],
+) -> Option<[Option<&'a str>; N]> {
+    // Two letters outside ASCII fold into it: the long s and the Kelvin sign.
+    pick(json, names, |name, wanted| name.replace('\u{17f}', "s").replace('\u{212a}', "k").eq_ignore_ascii_case(wanted))
+}
+
+fn pick<'a, const N: usize>(
+    json: &'a [u8],
+    names: [&str; N],
+    passes_for: fn(&str, &str) -> bool,
+) -> Option<[Option<&'a str>; N]> {
+    let mut found = [None; N];
+    let position = |name: &str| names.iter().position(|wanted| passes_for(name, wanted));
+    read(json, &position, &mut |index, name, value| match found[index].replace(value) {
+        None if name == names[index] => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    })
+    .ok()?;
+    Some(found)
+}
+
+/// Every member of an object, in order.
+pub(crate) fn entries(json: &[u8]) -> serde_json::Result<Vec<(Cow<'_, str>, &str)>> {
+    let mut entries = Vec::new();
+    read(json, &|_| Some(0), &mut |_, name, value| {
+        entries.push((name, value));
+        ControlFlow::Continue(())
+    })?;
+    Ok(entries)
+}
+
+/// The member at a path such as `data.id`, if no name on the way is repeated.
+pub(crate) fn only_at<'a>(json: &'a [u8], path: &str) -> Option<&'a str> {
+    follow(json, path, |json, name| members(json, [name])[0])
+}
+
+/// The first member at a path. Vendors put an id first, and reading on would cost twice what the hash does.
+#[inline]
+pub(crate) fn first_at<'a>(json: &'a [u8], path: &str) -> Option<&'a str> {
+    follow(json, path, |json, wanted| {
+        let mut found = None;
+        // Stopping early is an error to the parser, so the result says nothing.
+        let _ = read(json, &|name| (name == wanted).then_some(0), &mut |_, _, value| {
+            found = Some(value);
+            ControlFlow::Break(())
+        });
+        found
+    })
+}
+
+#[inline]
+fn follow<'a>(
+    mut json: &'a [u8],
+    mut path: &str,
+    member: impl Fn(&'a [u8], &str) -> Option<&'a str>,
+) -> Option<&'a str> {
+    while let Some(dot) = path.bytes().position(|byte| byte == b'.') {
+        (json, path) = (member(json, &path[..dot])?.as_bytes(), &path[dot + 1..]);
+    }
+    member(json, path)
+}
+
+/// The value of a member, if it is a string.
+#[inline]
+pub(crate) fn string(json: Option<&str>) -> Option<Cow<'_, str>> {
+    let inside = json?.strip_prefix('"')?.strip_suffix('"')?;
+    if inside.bytes().any(|byte| byte == b'\\') {
+        serde_json::from_str(json?).ok().map(Cow::Owned)
+    } else {
+        Some(inside.into())
+    }
+}
+
+/// The value of a string, or the text of a number or boolean.
+pub(crate) fn scalar(json: Option<&str>) -> Option<Cow<'_, str>> {
+    string(json).or(json.filter(|json| !json.starts_with(['"', '{', '[', 'n'])).map(Cow::from))
+}
+
+/// The items of an array.
+pub(crate) fn items(json: Option<&str>) -> Option<Vec<&str>> {
+    Some(serde_json::from_str::<Vec<&RawValue>>(json?).ok()?.into_iter().map(RawValue::get).collect())
+}
+
+type Position<'call> = &'call dyn Fn(&str) -> Option<usize>;
+type Take<'call, 'a> = &'call mut dyn FnMut(usize, Cow<'a, str>, &'a str) -> ControlFlow<()>;
+
+/// Hands `take` each member whose name has a `position`.
+fn read<'a>(json: &'a [u8], position: Position, take: Take<'_, 'a>) -> serde_json::Result<()> {
+    let mut json = serde_json::Deserializer::from_slice(without_byte_order_mark(json));
+    json.deserialize_map(Picker { position, take })?;
+    json.end()
+}
+
+struct Picker<'p, 't, 'a> {
+    position: Position<'p>,
+    take: Take<'t, 'a>,
+}
+
+impl<'a> Visitor<'a> for Picker<'_, '_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut object: M) -> Result<(), M::Error> {
+        while let Some(key) = object.next_key::<&RawValue>()? {
+            let name = string(Some(key.get())).ok_or_else(|| M::Error::custom("a name is not Unicode"))?;
+            let Some(index) = (self.position)(&name) else {
+                object.next_value::<IgnoredAny>()?;
+                continue;
+            };
+            if (self.take)(index, name, object.next_value::<&RawValue>()?.get()).is_break() {
+                return Err(M::Error::custom(""));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+//! Recognises a scheme's header names, in any letter case and in CGI spelling.
+
+use crate::errors::Name;
+
+pub(crate) const MAX_SLOTS: usize = 12;
+pub(crate) const MAX_NAME_BYTES: usize = 64;
+const CGI_PREFIX: &str = "http_";
+/// CGI leaves the prefix off these.
+const BARE_IN_CGI: [&str; 2] = ["content-type", "content-length"];
+const EACH_BYTE: u32 = 0x0101_0101;
+
+/// A position in a scheme's list of headers.
+pub(crate) type Slot = usize;
+
+/// The headers that a scheme reads, those that carry signatures first.
+pub(crate) struct Names {
+    names: Vec<Name>,
+    signature_slots: usize,
+    spellings: Vec<(Box<[u8]>, Slot)>,
+    /// For each length, a bit for each spelling that has it. This dismisses most headers.
+    spellings_by_length: [u32; MAX_NAME_BYTES + CGI_PREFIX.len() + 1],
+    /// Whether the first header ends in a number, and counts with any other number too.
+    is_numbered: bool,
+}
+
+impl Names {
+    /// Each name must be in lower case, and at most [`MAX_NAME_BYTES`] long.
+    pub(crate) fn of_signatures<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut this = Self {
+            names: Vec::new(),
+            signature_slots: 0,
+            spellings: Vec::new(),
+            spellings_by_length: [0; _],
+            is_numbered: false,
+        };
+        for name in names {
+            this.add(name);
+        }
+        Self { signature_slots: this.names.len(), ..this }
+    }
+
+    /// The slot of one more header. Nothing if there is no room for it.
+    pub(crate) fn add(&mut self, name: &str) -> Option<Slot> {
+        if let Some(known) = self.names.iter().position(|known| **known == *name) {
+            return Some(known);
+        }
+        let slot = Some(self.names.len()).filter(|&slot| slot < MAX_SLOTS)?;
+        self.names.push(name.into());
+        self.add_spellings(name, slot);
+        Some(slot)
+    }
+
+    pub(crate) fn number_the_first(&mut self) {
+        let first = self.names[0].clone();
+        self.add_spellings(first.trim_end_matches(|last: char| last.is_ascii_digit()), 0);
+        self.is_numbered = true;
+    }
+
+    fn add_spellings(&mut self, name: &str, slot: Slot) {
+        let bare = name.replace('-', "_");
+        let cgi = [CGI_PREFIX, &bare].concat();
+        for spelling in [name, &cgi].into_iter().chain(BARE_IN_CGI.contains(&name).then_some(&*bare)) {
+            self.spellings_by_length[spelling.len()] |= 1 << self.spellings.len();
+            self.spellings.push((spelling.as_bytes().into(), slot));
+        }
+    }
+
+    pub(crate) fn all(&self) -> &[Name] {
+        &self.names
+    }
+
+    pub(crate) fn signature_slots(&self) -> usize {
+        self.signature_slots
+    }
+
+    /// Bit `byte % 32` for the first byte of each spelling. The two cases of a letter share a bit.
+    pub(crate) fn initials(&self) -> u32 {
+        self.spellings.iter().fold(0, |initials, (spelling, _)| initials | 1 << (spelling[0] % 32))
+    }
+
+    #[inline(always)]
+    pub(crate) fn slot(&self, name: &[u8]) -> Option<Slot> {
+        match self.find(name) {
+            None if self.is_numbered => self.find_numbered(name),
+            found => found,
+        }
+    }
+
+    #[cold]
+    fn find_numbered(&self, name: &[u8]) -> Option<Slot> {
+        self.find(&name[..=name.iter().rposition(|byte| !byte.is_ascii_digit())?]).filter(|&slot| slot == 0)
+    }
+
+    #[inline(always)]
+    fn find(&self, name: &[u8]) -> Option<Slot> {
+        let mut candidates = *self.spellings_by_length.get(name.len())?;
+        while candidates != 0 {
+            let (spelling, slot) = &self.spellings[candidates.trailing_zeros() as usize];
+            if spells(name, spelling) {
+                return Some(*slot);
+            }
+            candidates &= candidates - 1;
+        }
+        None
+    }
+}
+
+/// The same rule for one name, without a table. CGI's prefix may be absent.
+#[inline]
+pub(crate) fn is_spelling_of(given: &[u8], name: &str) -> bool {
+    let bare = match given.split_at_checked(CGI_PREFIX.len()) {
+        Some((prefix, rest)) if rest.len() == name.len() && prefix.eq_ignore_ascii_case(CGI_PREFIX.as_bytes()) => rest,
+        _ => given,
+    };
+    let same = |(given, ours): (&u8, u8)| given.eq_ignore_ascii_case(&ours) || (*given, ours) == (b'_', b'-');
+    bare.len() == name.len() && bare.iter().zip(name.bytes()).all(same)
+}
+
+/// Compares names of one length, four bytes at a time. The last four go first, since names tend to start alike.
+#[inline]
+fn spells(given: &[u8], ours: &[u8]) -> bool {
+    let same = |(given, ours): (&[u8; 4], &[u8; 4])| {
+        let (given, ours) = (u32::from_ne_bytes(*given), u32::from_ne_bytes(*ours));
+        // In our names only letters have both bit 6 and bit 5.
+        let letters = ours >> 6 & ours >> 5 & EACH_BYTE;
+        given | (letters * 0x20) == ours
+    };
+    match given.last_chunk().zip(ours.last_chunk()) {
+        Some(last) => same(last) && given.as_chunks().0.iter().zip(ours.as_chunks().0).all(same),
+        None => given.eq_ignore_ascii_case(ours),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Names;
+
+    #[test]
+    fn of_all_changes_to_one_byte_only_its_case_leaves_a_name_the_same() {
+        let list = ["webhook-signature", "x-hub-signature-256", "sig", "a_b.c-0"];
+        let names = Names::of_signatures(list);
+        for (slot, name) in list.iter().enumerate() {
+            for spelling in [name.to_string(), format!("http_{}", name.replace('-', "_"))] {
+                for (at, byte) in (0..spelling.len()).flat_map(|at| (0..=255).map(move |byte| (at, byte))) {
+                    let mut changed = spelling.clone().into_bytes();
+                    changed[at] = byte;
+                    let expected = changed.eq_ignore_ascii_case(spelling.as_bytes()).then_some(slot);
+                    assert_eq!(names.slot(&changed), expected, "{spelling}, byte {at} as {byte}");
+                    assert!(expected.is_none() || names.initials() >> (changed[0] % 32) & 1 == 1);
+                }
+            }
+        }
+    }
+}

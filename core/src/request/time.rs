@@ -1,0 +1,151 @@
+//! Signed times, and whether they are fresh.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use crate::errors::{Name, Reason, Result};
+
+pub(crate) const MAX_DIGITS: usize = 15;
+/// How every RFC 3339 time starts, with 0 for any digit.
+const DATE_SHAPE: &[u8; 19] = b"0000-00-00T00:00:00";
+const MAX_FRACTION_DIGITS: usize = 9;
+const END_OF_YEAR_9999: i64 = 253_402_300_799;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Unit {
+    #[default]
+    Seconds,
+    Milliseconds,
+    Rfc3339,
+    /// The same, but a time with no zone is in UTC.
+    Rfc3339OrUtc,
+}
+
+impl Unit {
+    /// Unix seconds, rounded down.
+    #[inline]
+    pub(crate) fn parse(self, text: &[u8]) -> Option<i64> {
+        match self {
+            Self::Seconds => parse_digits(text),
+            Self::Milliseconds => Some(parse_digits(text)? / 1000),
+            Self::Rfc3339 | Self::Rfc3339OrUtc => parse_date(text, self == Self::Rfc3339OrUtc),
+        }
+    }
+
+    /// Nothing for a time that this unit cannot write.
+    pub(crate) fn write(self, seconds: i64) -> Option<String> {
+        let text = match self {
+            Self::Seconds => seconds.to_string(),
+            Self::Milliseconds => seconds.checked_mul(1000)?.to_string(),
+            Self::Rfc3339 | Self::Rfc3339OrUtc => {
+                let seconds = u64::try_from(seconds).ok().filter(|_| seconds <= END_OF_YEAR_9999)?;
+                humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
+            }
+        };
+        self.parse(text.as_bytes()).map(|_| text)
+    }
+
+    /// How many digits a time between the years 2001 and 2286 has. Nothing for a date.
+    pub(crate) fn usual_width(self) -> Option<usize> {
+        match self {
+            Self::Seconds => Some(10),
+            Self::Milliseconds => Some(13),
+            Self::Rfc3339 | Self::Rfc3339OrUtc => None,
+        }
+    }
+
+    /// Ends the sentence "The x header ...".
+    pub(crate) fn header_grammar(self) -> &'static str {
+        match self.usual_width() {
+            Some(_) => "must give the time as 1 to 15 digits, with no leading zero",
+            None => "must give the time as in RFC 3339, such as 2026-10-31T12:00:00Z",
+        }
+    }
+
+    /// Ends the sentence "It must be ...".
+    pub(crate) fn field_grammar(self) -> &'static str {
+        match self {
+            Self::Seconds => "the time in whole Unix seconds, as a number",
+            Self::Milliseconds => "the time in whole milliseconds, as a number",
+            Self::Rfc3339 | Self::Rfc3339OrUtc => "the time as in RFC 3339, such as \"2026-10-31T12:00:00Z\"",
+        }
+    }
+}
+
+/// Only one spelling of each time is read, so the signed text and the checked time cannot differ.
+#[inline]
+fn parse_digits(digits: &[u8]) -> Option<i64> {
+    if digits.len() > MAX_DIGITS || *digits.first()? == b'0' {
+        return None;
+    }
+    digits.iter().try_fold(0, |time, digit| digit.is_ascii_digit().then(|| time * 10 + i64::from(digit - b'0')))
+}
+
+pub(crate) fn starts_with_date(text: &[u8]) -> bool {
+    text.get(..DATE_SHAPE.len()).is_some_and(|start| has_shape(start, DATE_SHAPE))
+}
+
+fn has_shape(text: &[u8], shape: &[u8]) -> bool {
+    let fits = |(&byte, &wanted): (&u8, &u8)| if wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
+    text.len() == shape.len() && text.iter().zip(shape).all(fits)
+}
+
+/// Stricter than the libraries, because where the time ends is where the body begins.
+fn parse_date(text: &[u8], may_lack_zone: bool) -> Option<i64> {
+    let (date, rest) = text.split_at_checked(DATE_SHAPE.len()).filter(|_| starts_with_date(text))?;
+    let zone = match rest.strip_prefix(b".") {
+        None => rest,
+        Some(fraction) => match fraction.iter().take_while(|byte| byte.is_ascii_digit()).count() {
+            digits @ 1..=MAX_FRACTION_DIGITS => &fraction[digits..],
+            _ => return None,
+        },
+    };
+    let ahead = match zone {
+        b"Z" => 0,
+        b"" if may_lack_zone => 0,
+        [sign @ (b'+' | b'-'), offset @ ..] if has_shape(offset, b"00:00") => {
+            let [hours, minutes] = [0, 3].map(|at| i64::from((offset[at] - b'0') * 10 + (offset[at + 1] - b'0')));
+            let seconds = (hours < 24 && minutes < 60).then_some(hours * 3600 + minutes * 60)?;
+            if *sign == b'-' { -seconds } else { seconds }
+        }
+        _ => return None,
+    };
+    let local = humantime::parse_rfc3339_weak(str::from_utf8(date).ok()?).ok()?;
+    Some(local.duration_since(UNIX_EPOCH).ok()?.as_secs().cast_signed() - ahead)
+}
+
+/// How many seconds a signed time may be from now.
+#[derive(Clone, Copy)]
+pub(crate) struct Tolerance {
+    pub(crate) past: u64,
+    pub(crate) future: u64,
+}
+
+impl Tolerance {
+    pub(crate) fn either_way(seconds: u64) -> Self {
+        Self { past: seconds, future: seconds }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Window {
+    pub(crate) now: i64,
+    /// Nothing where no age is checked.
+    pub(crate) tolerance: Option<Tolerance>,
+}
+
+impl Window {
+    /// `source` names where the time was read.
+    #[inline]
+    pub(crate) fn admit(self, seconds: i64, source: &Name) -> Result<i64> {
+        let by = seconds.abs_diff(self.now);
+        match self.tolerance {
+            Some(Tolerance { past: tolerance, .. }) if by > tolerance && seconds < self.now => {
+                Err(Reason::TooOld { source: source.clone(), by, tolerance }.into())
+            }
+            Some(Tolerance { future: tolerance, .. }) if by > tolerance && seconds > self.now => {
+                Err(Reason::TooNew { source: source.clone(), by, tolerance }.into())
+            }
+            _ => Ok(seconds),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! A URL in its parts, each exactly as written: a signature covers the spelling, so nothing is normalised.
+
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Url<'a> {
+    /// With its `://`. Empty for a path alone.
+    pub(crate) scheme: &'a str,
+    /// With its `@`.
+    pub(crate) user: &'a str,
+    pub(crate) host: &'a str,
+    /// With its `:`.
+    pub(crate) port: &'a str,
+    pub(crate) path: &'a str,
+    pub(crate) query: Option<&'a str>,
+    /// With its `#`.
+    pub(crate) fragment: &'a str,
+}
+
+impl<'a> Url<'a> {
+    pub(crate) fn split(text: &'a str) -> Self {
+        let up_to = |text: &'a str, end: char| text.split_at(text.find(end).unwrap_or(text.len()));
+        let (rest, fragment) = up_to(text, '#');
+        let (rest, query) = up_to(rest, '?');
+        let (scheme, rest) = rest.split_at(rest.find("://").map_or(0, |end| end + 3));
+        let (authority, path) = up_to(rest, '/');
+        let (user, address) = authority.split_at(authority.rfind('@').map_or(0, |end| end + 1));
+        let port_start = address.rfind(':').filter(|&at| address[at + 1..].bytes().all(|byte| byte.is_ascii_digit()));
+        let (host, port) = address.split_at(port_start.unwrap_or(address.len()));
+        Self { scheme, user, host, port, path, query: query.strip_prefix('?'), fragment }
+    }
+}
+
+impl fmt::Display for Url<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { scheme, user, host, port, path, query, fragment } = *self;
+        let mark = if query.is_some() { "?" } else { "" };
+        [scheme, user, host, port, path, mark, query.unwrap_or_default(), fragment]
+            .into_iter()
+            .try_for_each(|part| f.write_str(part))
+    }
+}

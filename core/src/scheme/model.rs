@@ -1,0 +1,113 @@
+//! A scheme, ready to use. `reader` makes one from a description, and a provider's code may then adapt it.
+
+use std::borrow::Cow;
+
+use super::delivery::Delivery;
+use super::seams::Seams;
+use super::template::Template;
+use crate::crypto::encoding::Encoding;
+use crate::crypto::keyring::{KeyReader, Keyring};
+use crate::errors::{Name, Reason, Result};
+use crate::request::context::Context;
+use crate::request::fields::Fields;
+use crate::request::names::{Names, Slot};
+use crate::request::time::{Unit, Window};
+
+pub(crate) struct Scheme {
+    pub(crate) names: Names,
+    /// The headers besides a signature's that a request must have, with one value each.
+    pub(crate) required: Vec<Slot>,
+    pub(crate) keys: KeyReader,
+    /// What comes before each signature in its header.
+    pub(crate) label: Box<str>,
+    /// What a signer writes between items. A verifier takes any of comma, semicolon and space.
+    pub(crate) separator: Box<str>,
+    pub(crate) encoding: Encoding,
+    pub(crate) most_entries: usize,
+    pub(crate) template: Template,
+    pub(crate) seams: Seams,
+    pub(crate) time: TimeSource,
+    pub(crate) unit: Unit,
+    pub(crate) id: IdSource,
+    /// Whether the template has `{id}`, `{time}` and `{url}`.
+    pub(crate) joins_id: bool,
+    pub(crate) joins_time: bool,
+    pub(crate) signs_url: bool,
+    pub(crate) signs_body: bool,
+    /// Set for the Standard Webhooks family, which alone has the endpoint challenge and an `endpoint_id`.
+    pub(crate) challenge_header: Option<Slot>,
+    pub(crate) engine: Engine,
+}
+
+/// Names and values.
+pub(crate) type Headers = Vec<(Name, String)>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Engine {
+    pub(crate) verify: for<'a> fn(&Scheme, &Keyring, &Incoming<'a, '_>) -> Result<Delivery<'a>>,
+    pub(crate) sign: fn(&Scheme, &Keyring, &Outgoing) -> Result<Headers>,
+    /// Whether a request holds a signature of this scheme's form, whoever made it.
+    pub(crate) recognises: fn(&Scheme, &Fields, &[u8]) -> bool,
+}
+
+pub(crate) enum TimeSource {
+    Unsigned,
+    Header(Slot),
+    /// In the signature header, after this label.
+    Item(Box<str>),
+    /// The signature header's first item, with no label.
+    FirstItem,
+    Field(Name),
+}
+
+pub(crate) enum IdSource {
+    Absent,
+    /// The first of these that is present.
+    Headers(Vec<Slot>),
+    Field(Name),
+}
+
+impl Scheme {
+    pub(crate) fn signs_time(&self) -> bool {
+        !matches!(self.time, TimeSource::Unsigned)
+    }
+
+    /// Empty unless it is signed.
+    #[inline]
+    pub(crate) fn signed_url<'a>(&self, context: &Context<'a>) -> Result<Cow<'a, str>> {
+        if !self.signs_url {
+            return Ok("".into());
+        }
+        let missing = "This provider signs the URL, so url is needed. Pass the public URL that the sender calls.";
+        Ok(context.full_url().ok_or(Reason::Option(missing))?)
+    }
+
+    pub(crate) fn signature_headers(&self) -> &[Name] {
+        &self.names.all()[..self.names.signature_slots()]
+    }
+}
+
+/// A request to verify.
+#[derive(Clone, Copy)]
+pub(crate) struct Incoming<'a, 'call> {
+    pub(crate) fields: &'call Fields<'a, 'call>,
+    pub(crate) body: &'a [u8],
+    pub(crate) window: Window,
+    /// Empty unless the scheme signs it.
+    pub(crate) url: &'call str,
+    pub(crate) context: &'call Context<'call>,
+}
+
+/// A request to sign, with its defaults filled in and checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Outgoing<'a> {
+    pub(crate) body: &'a [u8],
+    pub(crate) id: &'a str,
+    /// Unix seconds.
+    pub(crate) timestamp: i64,
+    /// Empty unless the scheme signs it.
+    pub(crate) url: &'a str,
+    pub(crate) context: &'a Context<'a>,
+    /// The caller's values for the headers that the template names.
+    pub(crate) headers: &'a [(&'a str, &'a str)],
+}

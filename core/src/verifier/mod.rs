@@ -1,0 +1,134 @@
+//! The front door.
+
+mod challenge;
+pub(crate) mod options;
+
+use std::fmt;
+use std::sync::Arc;
+
+use zeroize::Zeroizing;
+
+use self::options::Options;
+use crate::crypto::keyring::Keyring;
+use crate::crypto::secret::Role;
+use crate::errors::{Error, Reason};
+use crate::providers::provider::Provider;
+use crate::request::context::Context;
+use crate::request::fields::{Fields, Header};
+use crate::request::time::{Tolerance, Window};
+use crate::scheme::delivery::Delivery;
+use crate::scheme::model::Incoming;
+
+/// Whether a Standard Webhook is genuine and fresh. A [`Verifier`] is faster and says why not.
+#[must_use]
+pub fn verify_webhook<'a>(
+    secret: impl AsRef<[u8]>,
+    headers: impl IntoIterator<Item: Header<'a>>,
+    body: &'a [u8],
+) -> bool {
+    Verifier::new(secret).is_ok_and(|verifier| verifier.verify(headers, body).is_ok())
+}
+
+/// [`verify_webhook`] for a request that arrived at `now`, in Unix seconds.
+#[must_use]
+pub fn verify_webhook_at<'a>(
+    secret: impl AsRef<[u8]>,
+    headers: impl IntoIterator<Item: Header<'a>>,
+    body: &'a [u8],
+    now: i64,
+) -> bool {
+    Verifier::new(secret).is_ok_and(|verifier| verifier.verify_with(headers, body, &Context::new().at(now)).is_ok())
+}
+
+/// Prepared keys and settings for one endpoint. Build it once and share it between threads.
+#[derive(Clone)]
+pub struct Verifier {
+    pub(crate) provider: Arc<Provider>,
+    pub(crate) keys: Keyring,
+    pub(crate) tolerance: Option<Tolerance>,
+    pub(crate) verify_token: Option<Zeroizing<String>>,
+    pub(crate) answers_challenge: bool,
+}
+
+impl Verifier {
+    /// A Standard Webhooks verifier with the default tolerance.
+    pub fn new(secret: impl AsRef<[u8]>) -> Result<Self, Error> {
+        Self::with_options([secret], &Options::new())
+    }
+
+    /// A verifier that accepts a signature by any of `secrets`.
+    pub fn with_options(secrets: impl IntoIterator<Item: AsRef<[u8]>>, options: &Options) -> Result<Self, Error> {
+        let (provider, keys) = options.provider_and_keys(secrets, Role::Verify)?;
+        Self::with_keys(provider, keys, options)
+    }
+
+    pub(crate) fn with_keys(provider: Arc<Provider>, keys: Keyring, options: &Options) -> Result<Self, Error> {
+        Ok(Self {
+            tolerance: options.checked_tolerance(&provider)?,
+            verify_token: options.checked_verify_token(&provider)?,
+            answers_challenge: options.checked_challenge(&provider)?,
+            provider,
+            keys,
+        })
+    }
+
+    /// The provider's name, as it was chosen; `custom` for a description.
+    pub fn provider(&self) -> &'static str {
+        self.provider.name
+    }
+
+    /// Verifies a POST that arrives now. `body` must be the bytes as they came.
+    pub fn verify<'a>(
+        &self,
+        headers: impl IntoIterator<Item: Header<'a>>,
+        body: &'a [u8],
+    ) -> Result<Delivery<'a>, Error> {
+        self.verify_with(headers, body, &Context::new())
+    }
+
+    /// Verifies a request with its own time, URL or method.
+    pub fn verify_with<'a>(
+        &self,
+        headers: impl IntoIterator<Item: Header<'a>>,
+        body: &'a [u8],
+        context: &Context,
+    ) -> Result<Delivery<'a>, Error> {
+        let mut fields = Fields::empty(&self.provider.scheme.names);
+        fields.fill(headers);
+        self.with_request(&fields, body, context, |request| self.check(request))?
+    }
+
+    /// The value of the `webhook-challenge-response` header that answers a `webhook-challenge`.
+    pub fn challenge_response(&self, challenge: impl AsRef<[u8]>) -> Result<String, Error> {
+        let problem = match (self.answers_challenge, self.provider.is_standard()) {
+            (true, _) => return challenge::respond(&self.keys, challenge.as_ref()),
+            (_, true) => "The challenge option is false, so this verifier answers none.",
+            _ => "Only Standard Webhooks has this challenge. Check the provider option.",
+        };
+        Err(Reason::Option(problem).into())
+    }
+
+    #[inline]
+    pub(crate) fn with_request<'a, T>(
+        &self,
+        fields: &Fields<'a, '_>,
+        body: &'a [u8],
+        context: &Context,
+        use_request: impl FnOnce(&Incoming<'a, '_>) -> T,
+    ) -> Result<T, Error> {
+        let url = self.provider.scheme.signed_url(context)?;
+        let window = Window { now: context.time()?, tolerance: self.tolerance };
+        Ok(use_request(&Incoming { fields, body, window, url: &url, context }))
+    }
+
+    #[inline]
+    pub(crate) fn check<'a>(&self, request: &Incoming<'a, '_>) -> Result<Delivery<'a>, Error> {
+        (self.provider.scheme.engine.verify)(&self.provider.scheme, &self.keys, request)
+    }
+}
+
+impl fmt::Debug for Verifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Verifier").field("provider", &self.provider.name).finish_non_exhaustive()
+    }
+}
