@@ -63,9 +63,9 @@ impl Event {
             source: source.to_owned(),
             tenant: tenant.map(str::to_owned),
             id,
-            sender_id: sender_id.map(str::to_owned),
+            sender_id: sender_id.map(|id| shorten(id, MAX_ID_BYTES)),
             digest: (sender_id.is_some() && !arrival.is_id_signed).then(|| digest(&[&body])),
-            event_type: arrival.event_type.map(|text| text[..text.floor_char_boundary(MAX_TYPE_BYTES)].to_owned()),
+            event_type: arrival.event_type.map(|text| shorten(text, MAX_TYPE_BYTES)),
             order_key: arrival.order_value.map(order_key),
             received_at,
             headers,
@@ -126,6 +126,11 @@ fn can_be_forwarded(id: &str) -> bool {
 /// The id is signed, so the application can trust the tenant that it starts with.
 pub fn for_tenant(tenant: Option<&str>, id: &str) -> String {
     tenant.map_or_else(|| id.to_owned(), |tenant| format!("{}:{id}", utf8_percent_encode(tenant, ESCAPED_IN_TENANT)))
+}
+
+/// PostgreSQL's indexes take no long value, and one would fail the commit that other events share.
+fn shorten(text: &str, bytes: usize) -> String {
+    text[..text.floor_char_boundary(bytes)].to_owned()
 }
 
 fn spell(bytes: Digest) -> String {

@@ -53,3 +53,16 @@ pub fn parse_moment(text: &str, now: Millis) -> Result<Millis, String> {
         "expected an age such as 90m or 2d, or a time such as 2026-03-01T09:00 (UTC) or 2026-03-01T09:00+02:00".into()
     })
 }
+
+#[test]
+fn a_moment_is_read_as_people_type_it() {
+    let nine = 1_772_355_600_000;
+    let times = ["2026-03-01T09:00", " 2026-03-01 09:00:00 ", "2026-03-01T09:00:00.000Z", "2026-03-01T11:00+02:00"];
+    for text in times.into_iter().chain(["90m", "1h 30m", "1.5H"]) {
+        assert_eq!(parse_moment(text, nine + 5_400_000), Ok(nine), "{text}");
+    }
+    assert_eq!(parse_moment("2026-03-01", 0), Ok(nine - 9 * 3_600_000));
+    for text in ["", "09:00", "5", "1772355600", "yesterday", "01/03/2026"] {
+        assert!(parse_moment(text, nine).is_err(), "{text}");
+    }
+}

@@ -87,3 +87,30 @@ impl Throughput {
         (self.count, self.counted_at) = (self.recent(now) + 1.0, now);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_timers_do_not_lower_the_rate_and_a_quiet_hour_buys_no_burst() {
+        let start = Instant::now() + Duration::from_secs(3600);
+        let (mut pace, mut begun) = (Pace::new(200.0, Duration::from_millis(10), Instant::now()), 0);
+        for now in (0..=1000).map(|tick| start + tick * Duration::from_millis(7)) {
+            while pace.next_at(now) <= now {
+                pace.spend(now);
+                begun += 1;
+            }
+        }
+        assert!((1400..=1403).contains(&begun), "{begun}");
+    }
+
+    #[test]
+    fn a_release_speeds_up_and_halves_once_for_one_strain() {
+        let now = Instant::now();
+        let mut release = Release::new(Duration::ZERO, now);
+        (0..100).for_each(|_| release.speed_up());
+        (0..16).for_each(|_| release.slow_down(now));
+        assert_eq!(release.pace.rate.round(), 40.0);
+    }
+}

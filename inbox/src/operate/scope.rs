@@ -41,6 +41,11 @@ impl Scope {
                 found.retain(|event| self.tenant.is_none() || event.tenant == self.tenant);
             }
         }
+        if found.is_empty()
+            && let Some(replay) = inspect::replays_of(database, id, self.source.as_deref())?.first()
+        {
+            return Err(Error::Failed(format!("The event {id} was pruned. Name its replay, {}, instead.", replay.id)));
+        }
         if found.len() > 1 {
             let choices: Vec<_> = found.iter().map(|event| format!("--source {} {}", event.source, event.id)).collect();
             return usage(format!("Several events have this id. Name one: {}", choices.join(", or ")));

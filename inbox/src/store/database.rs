@@ -28,7 +28,12 @@ impl Database {
                 "{location}: The store has schema version {version}, and this release needs {SCHEMA_VERSION}. Use the \
                  release that serves it, or stop that and run `hookseal inbox migrate`."
             ))),
-            _ => Self::migrate(location).map(|_| database),
+            version => {
+                if version > 0 {
+                    log::info!(from = version, to = SCHEMA_VERSION; "migrating");
+                }
+                Self::migrate(location).map(|_| database)
+            }
         }
     }
 
@@ -94,6 +99,14 @@ impl Database {
         })?;
         self.recent_ids = ids;
         Ok(value)
+    }
+
+    /// Counts that cannot be stored now wait for the next time.
+    pub(super) fn store_tally(&mut self) {
+        let tally = std::mem::take(&mut self.tally);
+        if !tally.is_empty() && self.write(Commit::Bookkeeping, |sql| tally.store(sql)).is_err() {
+            self.tally = tally;
+        }
     }
 
     pub(super) fn has_ids_to_file(&self) -> bool {

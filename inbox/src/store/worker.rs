@@ -2,13 +2,12 @@
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{mem, thread};
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::intake::{self, Receipt};
-use super::session::Commit;
 use super::{Database, LARGE_BODY_BYTES, Location, Opener};
 use crate::error::{Error, Result};
 use crate::event::Event;
@@ -68,7 +67,7 @@ fn work(mut database: Database, queue: &mpsc::Receiver<Job>, tends_ids: bool) {
     loop {
         let is_busy = !large.is_empty() || database.has_ids_to_file();
         let first = match queue.recv_timeout(if is_busy { Duration::ZERO } else { CHORE_INTERVAL }) {
-            Err(RecvTimeoutError::Disconnected) => return store_tally(&mut database),
+            Err(RecvTimeoutError::Disconnected) => return database.store_tally(),
             first => first.ok(),
         };
         let (mut small, mut tasks) = (Vec::new(), Vec::new());
@@ -89,7 +88,7 @@ fn work(mut database: Database, queue: &mpsc::Receiver<Job>, tends_ids: bool) {
             let _ = database.tend_ids();
         }
         if has_chores {
-            store_tally(&mut database);
+            database.store_tally();
             chores_at = Instant::now() + CHORE_INTERVAL;
         }
     }
@@ -105,13 +104,6 @@ fn commit(database: &mut Database, saves: Vec<Save>) {
     for (reply, _room) in waiting {
         let receipt = receipts.as_mut().map_err(|error| error.clone());
         let _ = reply.send(receipt.map(|receipts| receipts.next().expect("each event has a receipt")));
-    }
-}
-
-fn store_tally(database: &mut Database) {
-    let tally = mem::take(&mut database.tally);
-    if !tally.is_empty() && database.write(Commit::Bookkeeping, |sql| tally.store(sql)).is_err() {
-        database.tally = tally;
     }
 }
 

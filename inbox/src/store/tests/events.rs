@@ -50,9 +50,8 @@ fn pruning_removes_only_what_was_delivered_long_ago(place: &Place) {
     assert_eq!(retention::prune(&mut inbox.database, SOURCE, START).unwrap(), 0);
     assert_eq!(retention::prune(&mut inbox.database, SOURCE, START + HOUR).unwrap(), 1);
     assert_eq!(inbox.ids(None), ["pending", "delivered late", "failed", "wanted again"]);
-    let count = |table| format!("SELECT count(*) FROM hookseal_{table} WHERE event = 1");
-    for select in ["payloads", "attempts"].map(count) {
-        assert_eq!(inbox.database.read(|sql| sql.query(select, vec![])?.remove(0).take::<i64>()).unwrap(), 0);
+    for table in ["payloads", "attempts"] {
+        assert_eq!(inbox.count(&format!("hookseal_{table} WHERE event = 1")), 0);
     }
     assert_eq!((inbox.receive("old"), inbox.receive("failed")), (Saved::New, Saved::Repeat));
 }

@@ -10,8 +10,6 @@ on_both_stores!(
     inboxes_that_race_store_and_lease_each_event_once,
 );
 
-const EXPIRE_LEASES: &str = "UPDATE hookseal_events SET leased_until = leased_until - 605000";
-
 fn a_lease_holds_whatever_another_inbox_thinks_the_time_is(place: &Place) {
     let (mut first, mut second) = (place.open(), Inbox { now: START + 1000 * HOUR, ..place.open() });
     first.receive("a");

@@ -1,7 +1,11 @@
 //! One suite for both stores. The tests move the clock by hand.
 
 mod events;
+mod incidents;
 mod leases;
+mod lines;
+mod pushback;
+mod repeats;
 mod schedules;
 mod versions;
 
@@ -18,6 +22,7 @@ use super::inspect::{self, Summary};
 use super::intake::{self, Saved};
 use super::queue::{self, Answer, Demand, Kind, Lease, Outcome, Payload, Report, Turn, Work};
 use super::search::{self, Filter};
+use super::session::Commit;
 use super::{Database, Location, Opener, State, retention};
 use crate::event::{Arrival, Event, Headers};
 use crate::schedule::Schedule;
@@ -28,6 +33,7 @@ const START: Millis = 1_800_000_000_000;
 const SECOND: Millis = 1000;
 const MINUTE: Millis = 60 * SECOND;
 const HOUR: Millis = 60 * MINUTE;
+const EXPIRE_LEASES: &str = "UPDATE hookseal_events SET leased_until = leased_until - 605000";
 
 /// Runs each function, which takes a `Place`, as one test for each store.
 macro_rules! on_both_stores {
@@ -179,6 +185,10 @@ impl Inbox {
 
     fn ids(&mut self, state: Option<State>) -> Vec<String> {
         self.search(&Filter { state, ..Filter::default() })
+    }
+
+    fn count(&mut self, rows: &str) -> i64 {
+        self.database.read(|sql| sql.query(format!("SELECT count(*) FROM {rows}"), vec![])?.remove(0).take()).unwrap()
     }
 
     fn paused(&mut self) -> Vec<String> {

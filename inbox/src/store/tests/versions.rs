@@ -1,12 +1,53 @@
 use super::*;
 
-on_both_stores!(a_version_1_store_opens_and_carries_on, a_newer_store_is_refused, an_operator_creates_no_store);
+on_both_stores!(
+    a_version_1_store_opens_and_carries_on,
+    a_migration_changes_no_stored_value,
+    a_version_1_body_is_told_from_another,
+    a_newer_store_is_refused,
+    an_operator_creates_and_migrates_no_store,
+);
 
-fn a_version_1_store_opens_and_carries_on(place: &Place) {
+fn write_version_1(place: &Place) {
     place.script(match place.location {
         Location::Sqlite(_) => include_str!("../../../tests/stores/1/sqlite.sql"),
         Location::Postgres(..) => include_str!("../../../tests/stores/1/postgres.sql"),
     });
+}
+
+fn a_migration_changes_no_stored_value(place: &Place) {
+    write_version_1(place);
+    let tables = [
+        ("events", "seq, source, id, sender_id, received_at, size, state, due_at, retry_requested_at, leased_until"),
+        ("events", "seq, attempts, failures, delivered_at"),
+        ("payloads", "event, headers, body"),
+        ("attempts", "event, number, kind, started_at, ended_at, status, error"),
+        ("sources", "name, failing_since, paused_at"),
+    ];
+    for (index, (table, columns)) in tables.iter().enumerate() {
+        place.script(&format!("CREATE TABLE before_{index} AS SELECT {columns} FROM hookseal_{table}"));
+    }
+    let mut inbox = place.open();
+    for (index, (table, columns)) in tables.iter().enumerate() {
+        let after = format!("SELECT {} FROM hookseal_{table}", columns.replace("delivered_at", "finished_at"));
+        let same = inbox.count(&format!("(SELECT * FROM before_{index} INTERSECT {after}) AS same"));
+        assert!(same > 0);
+        assert_eq!([same; 2], [format!("before_{index}"), format!("hookseal_{table}")].map(|rows| inbox.count(&rows)));
+    }
+}
+
+fn a_version_1_body_is_told_from_another(place: &Place) {
+    write_version_1(place);
+    let mut inbox = place.open();
+    let stored = inbox.get("evt_delivered");
+    let body = inspect::payload(&mut inbox.database, &stored).unwrap().1;
+    for (body, saved) in [(&*body, Saved::Repeat), (b"another", Saved::New)] {
+        assert_eq!(inbox.take(Arrival { is_id_signed: false, ..arrival("evt_delivered", body) }), saved);
+    }
+}
+
+fn a_version_1_store_opens_and_carries_on(place: &Place) {
+    write_version_1(place);
     let mut inbox = Inbox { now: 50_000, ..place.open() };
     assert_eq!(inbox.receive("evt_delivered"), Saved::Repeat);
     assert_eq!(inbox.paused(), ["mail"]);
@@ -41,11 +82,14 @@ fn a_newer_store_is_refused(place: &Place) {
     assert!(running.ids(None).is_empty());
 }
 
-fn an_operator_creates_no_store(place: &Place) {
+fn an_operator_creates_and_migrates_no_store(place: &Place) {
+    let refusal = || Database::open(&place.location, Opener::Operator).err().unwrap().to_string();
     for _ in 0..2 {
-        let error = Database::open(&place.location, Opener::Operator).err().unwrap();
-        assert!(error.to_string().contains("There is no inbox here"), "{error}");
+        assert!(refusal().contains("There is no inbox here"), "{}", refusal());
     }
+    write_version_1(place);
+    assert!(refusal().contains("run `hookseal inbox migrate`"), "{}", refusal());
+    assert_eq!([(); 2].map(|()| Database::migrate(&place.location).unwrap()), [1, 2]);
 }
 
 #[test]

@@ -1,0 +1,84 @@
+use super::*;
+
+on_both_stores!(
+    another_body_under_an_unsigned_id_is_another_event,
+    a_redelivery_earns_only_a_failed_event_one_more_attempt,
+    tenants_keep_their_ids_apart,
+    what_a_database_cannot_hold_fails_no_commit,
+);
+
+fn unsigned(id: &str, body: &[u8]) -> Event {
+    Event::new(Arrival { is_id_signed: false, ..arrival(id, body) }).unwrap()
+}
+
+fn another_body_under_an_unsigned_id_is_another_event(place: &Place) {
+    let mut inbox = place.open();
+    let batch = [b"1", b"2", b"1", b"2"].map(|body| unsigned("a", body));
+    assert_eq!(inbox.save(&batch), [Saved::New, Saved::New, Saved::Repeat, Saved::Repeat]);
+    let later = [b"2", b"3", b"1"].map(|body| unsigned("a", body));
+    assert_eq!(place.open().save(&later), [Saved::Repeat, Saved::New, Saved::Repeat]);
+
+    let work = inbox.lease_from(SOURCE, 9);
+    let sent: Vec<_> = work.iter().map(|it| (&it.lease.id[..1], it.sender_id.as_deref(), content(it).1)).collect();
+    assert_eq!(sent, [("a", None, &b"1"[..]), ("i", Some("a"), b"2"), ("i", Some("a"), b"3")]);
+}
+
+fn a_redelivery_earns_only_a_failed_event_one_more_attempt(place: &Place) {
+    let mut inbox = Inbox { schedule: "1h".parse().unwrap(), ..place.open() };
+    for id in ["failed", "cancelled"] {
+        inbox.receive(id);
+    }
+    inbox.answer(500);
+    inbox.now += HOUR;
+    inbox.receive("pending");
+    inbox.answer(500);
+    inbox.act(Action::Cancel, "cancelled");
+    inbox.receive("delivered");
+    inbox.answer(204);
+    for (status, sent) in [(500, &["failed"][..]), (204, &["failed"]), (204, &[])] {
+        for id in ["failed", "failed", "cancelled", "pending", "delivered"] {
+            assert_eq!(inbox.receive(id), Saved::Repeat);
+        }
+        assert_eq!(inbox.send(status), sent);
+        assert_eq!(inbox.answer(204), 0);
+    }
+}
+
+fn tenants_keep_their_ids_apart(place: &Place) {
+    let mut inbox = place.open();
+    for saved in [Saved::New, Saved::Repeat] {
+        for (tenant, id) in [("a", "b:c"), ("a:b", "c"), ("a.example", "c")] {
+            assert_eq!(inbox.take(Arrival { tenant: Some(tenant), ..arrival(id, b"") }), saved);
+        }
+    }
+    assert_eq!(inbox.ids(None), ["a%2Eexample:c", "a%3Ab:c", "a:b:c"]);
+    assert_eq!(inbox.get("b:c").tenant.as_deref(), Some("a"));
+}
+
+fn what_a_database_cannot_hold_fails_no_commit(place: &Place) {
+    let mut inbox = place.open();
+    let long: String = (0..10_000).map(|_| rand::random_range('a'..='z')).collect();
+    let events = ["a\0b", "a\nb", &long, "plain"].map(|text| Arrival { event_type: Some(text), ..arrival(text, b"") });
+    let events = events.map(|arrival| Event::new(arrival).unwrap());
+    assert_eq!(inbox.save(&events), [Saved::New; 4]);
+    assert_eq!(inbox.save(&events), [Saved::Repeat; 4]);
+    assert_eq!(inbox.answer(204), 4);
+}
+
+#[test]
+fn ids_are_remembered_before_while_and_after_they_are_filed() {
+    let place = Place::sqlite();
+    let events: Vec<_> = (0..3000).map(|number| event(SOURCE, &number.to_string(), b"")).collect();
+    let mut inbox = place.open();
+    inbox.save(&events);
+    for _ in 0..4 {
+        assert!(!inbox.save(&events).contains(&Saved::New));
+        assert!(!place.open().save(&events).contains(&Saved::New));
+        assert_eq!(inbox.get("1234").id, "1234");
+        inbox.database.write_with_ids(Commit::Bookkeeping, |sql, ids| ids.unwrap().file_some(sql)).unwrap();
+    }
+    assert_eq!(inbox.count("hookseal_ids"), 3000);
+    assert_eq!(inbox.answer(204), 100);
+    assert_eq!(retention::prune(&mut inbox.database, SOURCE, START + 1).unwrap(), 100);
+    assert_eq!((inbox.count("hookseal_ids"), inbox.receive("0")), (2900, Saved::New));
+}
