@@ -38,8 +38,9 @@ typedef enum hookseal_status {
   HOOKSEAL_INVALID_ARGUMENT = 11,
   HOOKSEAL_BODY_CONSUMED = 12,
   HOOKSEAL_UNKNOWN_ENDPOINT = 13,
+  HOOKSEAL_BODY_INCOMPLETE = 14,
   /**
-   * From hookseal_receive alone: no failure, but no event either.
+   * From hookseal_receive and hookseal_decide alone: no failure, but no event either.
    */
   HOOKSEAL_HANDSHAKE = 100,
 } hookseal_status;
@@ -61,6 +62,36 @@ typedef enum hookseal_kind {
    */
   HOOKSEAL_KIND_VERIFICATION = 2,
 } hookseal_kind;
+
+/**
+ * What an adapter knows of a request's stream.
+ */
+typedef enum hookseal_stream {
+  /**
+   * More may come.
+   */
+  HOOKSEAL_STREAM_OPEN = 0,
+  /**
+   * It ended in good order, and nothing had read from it before.
+   */
+  HOOKSEAL_STREAM_ENDED = 1,
+  /**
+   * It ended, on a host where a lost sender and an earlier reader look just the same.
+   */
+  HOOKSEAL_STREAM_ENDED_UNSURE = 2,
+  /**
+   * The sender hung up, timed out or broke the framing.
+   */
+  HOOKSEAL_STREAM_BROKEN = 3,
+  /**
+   * Something else has read from it, and kept no copy.
+   */
+  HOOKSEAL_STREAM_CONSUMED = 4,
+  /**
+   * The host or a parser has read it all, and the bytes are its copy.
+   */
+  HOOKSEAL_STREAM_KEPT = 5,
+} hookseal_stream;
 
 /**
  * The secrets and options of a verifier or signer. They are checked when one is made from them.
@@ -177,8 +208,9 @@ enum hookseal_status hookseal_providers(struct hookseal_text *names);
 enum hookseal_status hookseal_hash_backend(struct hookseal_text *name);
 
 /**
- * Decides what a server does with a request, given as to hookseal_verify. On HOOKSEAL_OK, handle the event. On any
- * other status send the answer instead, and unless the status is HOOKSEAL_HANDSHAKE, log the error.
+ * Decides what a server does with a request, given as to hookseal_verify. On HOOKSEAL_OK, handle the event and then
+ * send the answer, which is the success that this provider wants. On any other status only send the answer, and
+ * unless the status is HOOKSEAL_HANDSHAKE, log the error.
  */
 enum hookseal_status hookseal_receive(const struct hookseal_verifier *verifier,
                                       const struct hookseal_pair *headers,
@@ -228,6 +260,11 @@ enum hookseal_status hookseal_answer_too_large(uint64_t limit,
 enum hookseal_status hookseal_answer_unknown_endpoint(struct hookseal_answer *answer, struct hookseal_error *error);
 
 /**
+ * The answer where the application has failed, which makes the sender try again.
+ */
+enum hookseal_status hookseal_answer_failure(struct hookseal_answer *answer);
+
+/**
  * The error for a fault that only the caller can see: HOOKSEAL_INVALID_JSON or HOOKSEAL_BODY_CONSUMED, which it returns.
  */
 enum hookseal_status hookseal_describe(int status,
@@ -249,7 +286,8 @@ struct hookseal_config *hookseal_config_new(void);
 void hookseal_config_add_secret(struct hookseal_config *config, const char *secret, size_t secret_len);
 
 /**
- * Sets "provider", "tolerance" (seconds, in decimal) or "endpoint_id".
+ * Sets "provider", "scheme" (a description in JSON, in place of a provider), "tolerance" (seconds, in decimal),
+ * "endpoint_id", "verify_token" (for Meta's handshake) or "challenge" ("true" or "false").
  */
 void hookseal_config_set(struct hookseal_config *config,
                          const char *name,
@@ -258,6 +296,69 @@ void hookseal_config_set(struct hookseal_config *config,
                          size_t value_len);
 
 void hookseal_config_free(struct hookseal_config *config);
+
+/**
+ * Says what to do once `read` bytes of a body have come, under a limit from hookseal_body_limit. `stream` is a
+ * hookseal_stream. On HOOKSEAL_OK, read at most `wanted` more bytes and ask again; when `wanted` is 0 the body is
+ * whole, so call hookseal_decide. On any other status send the answer, log the error and read no more.
+ * Of the headers it looks at content-length, transfer-encoding and content-encoding.
+ */
+enum hookseal_status hookseal_body_step(uint64_t limit,
+                                        const struct hookseal_pair *headers,
+                                        size_t header_count,
+                                        uint64_t read,
+                                        int stream,
+                                        uint64_t *wanted,
+                                        struct hookseal_answer *answer,
+                                        struct hookseal_error *error);
+
+/**
+ * hookseal_body_step with a packed block.
+ */
+enum hookseal_status hookseal_body_step_packed(uint64_t limit,
+                                               const char *headers,
+                                               size_t headers_len,
+                                               uint64_t read,
+                                               int stream,
+                                               uint64_t *wanted,
+                                               struct hookseal_answer *answer,
+                                               struct hookseal_error *error);
+
+/**
+ * hookseal_body_step and then hookseal_receive, for a stream that is no longer open. A null verifier means that the
+ * application has none for this request, which is then refused. One more option is "explain": with "true", each
+ * refusal's error says what hookseal_explain finds. That is slow, and is for development.
+ */
+enum hookseal_status hookseal_decide(const struct hookseal_verifier *verifier,
+                                     uint64_t limit,
+                                     int stream,
+                                     const struct hookseal_pair *headers,
+                                     size_t header_count,
+                                     const char *body,
+                                     size_t body_len,
+                                     int64_t now,
+                                     const struct hookseal_pair *options,
+                                     size_t option_count,
+                                     struct hookseal_delivery *delivery,
+                                     struct hookseal_answer *answer,
+                                     struct hookseal_error *error);
+
+/**
+ * hookseal_decide with packed blocks.
+ */
+enum hookseal_status hookseal_decide_packed(const struct hookseal_verifier *verifier,
+                                            uint64_t limit,
+                                            int stream,
+                                            const char *headers,
+                                            size_t headers_len,
+                                            const char *body,
+                                            size_t body_len,
+                                            int64_t now,
+                                            const char *options,
+                                            size_t options_len,
+                                            struct hookseal_delivery *delivery,
+                                            struct hookseal_answer *answer,
+                                            struct hookseal_error *error);
 
 /**
  * Makes a signer, to be freed with hookseal_signer_free. On a failure it stores null.
@@ -270,7 +371,8 @@ void hookseal_signer_free(struct hookseal_signer *signer);
 
 /**
  * Signs a body at timestamp, in Unix seconds, and writes the headers to send as lines of "name: value\r\n".
- * The options are "id" (a new one by default), "url" and "method".
+ * The options are "id" (a new one by default), "url" and "method". Mailgun and Adyen put their signature in the body,
+ * so for them the lines are the JSON members to add.
  */
 enum hookseal_status hookseal_sign(const struct hookseal_signer *signer,
                                    const char *body,
@@ -350,6 +452,11 @@ bool hookseal_reads_header(const struct hookseal_verifier *verifier, const char 
  * leave most other headers out with no call for each. For a null verifier it has every bit set.
  */
 uint32_t hookseal_header_initials(const struct hookseal_verifier *verifier);
+
+/**
+ * False for the few providers whose signature covers only some fields of the body, and for a null verifier.
+ */
+bool hookseal_body_signed(const struct hookseal_verifier *verifier);
 
 /**
  * Verifies a request that arrived at now, in Unix seconds. It returns 0 (HOOKSEAL_OK) only when verified.
