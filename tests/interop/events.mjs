@@ -10,10 +10,11 @@ function text(length) {
 /** Repeatable text, from nothing to about 100 KB. */
 export const texts = [...Array(40).keys(), 1000, 70_000].map(text);
 
-/** An id and a JSON body for each text, written in several ways and dated now. */
+/** An id and a JSON body that holds it, for each text, written in several ways and dated now. */
 export function events() {
-  return texts.map((data, n) => ({
-    id: `evt_${n}`,
-    body: JSON.stringify({ data, webhookTimestamp: Date.now() }, null, n % 3) + (n % 4 ? "" : "\n"),
-  }));
+  return texts.map((data, n) => {
+    const id = `evt_${n}`;
+    const event = { data, id, event_id: id, webhookTimestamp: Date.now() };
+    return { id, body: JSON.stringify(event, null, n % 3) + (n % 4 ? "" : "\n") };
+  });
 }

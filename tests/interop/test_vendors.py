@@ -1,177 +1,118 @@
 """Each vendor's Python SDK, in each direction that it offers."""
 
-import base64
-import hashlib
+import gzip
+import json
 import time
-from types import SimpleNamespace
-from urllib.parse import urlencode
 
-import discord_interactions
+import Adyen.util
 import hookseal
 import pytest
-import stripe
-from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
-from hubspot.utils.signature import Signature as HubSpotSignature
-from nacl.signing import SigningKey
-from paddle_billing.Notifications import Secret as PaddleSecret
-from paddle_billing.Notifications import Verifier as PaddleVerifier
-from sendgrid.helpers.eventwebhook import EventWebhook, EventWebhookHeader
-from slack_sdk.signature import SignatureVerifier as SlackVerifier
-from square.utils.webhooks_helper import verify_signature as square_verifies
-from twilio.request_validator import SIGNATURE_SETTINGS_HEADER, RequestValidator
-from werkzeug.datastructures import Headers, MultiDict
-from workos.webhooks._verification import verify_header as workos_verify
+from sdks import HEX_SECRET, SDKS, SECRET, STANDARD_SECRET, URL, box_signs, cloudinary_signs
+from werkzeug.datastructures import Headers
 
-SECRET = "whsec_cl\u00e9+/=|9"
-URL = "https://example.com/hook?team=7&next=a%20b"
-ED25519_KEY = SigningKey.generate()
-P256_KEY = ec.generate_private_key(ec.SECP256R1())
-P256_PUBLIC = P256_KEY.public_key().public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
-
-# The signer's and the verifier's, where they differ.
-KEY_PAIRS = {
-    "discord": (bytes(ED25519_KEY).hex(), bytes(ED25519_KEY.verify_key).hex()),
-    "sendgrid": (
-        P256_KEY.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()).decode(),
-        base64.b64encode(P256_PUBLIC).decode(),
-    ),
-}
-WITHOUT_ID = ("hubspot", "discord", "sendgrid")
+# These SDKs check no age. Ours outlasts their vendors' retries, in seconds.
+LAST_RETRY = {"discord": 600, "replicate": 60}
 
 
-def passes(error, check, *arguments, **keywords):
-    try:
-        check(*arguments, **keywords)
-    except error:
-        return False
-    return True
+def now():
+    return str(int(time.time()))
 
 
-def stripe_verifies(headers, body):
-    check = stripe.WebhookSignature.verify_header
-    return passes(stripe.SignatureVerificationError, check, body, headers["Stripe-Signature"], SECRET, 300)
+def we_sign(provider, body, **options):
+    sdk = SDKS[provider]
+    return Headers(hookseal.Signer(sdk.signing_key or sdk.secret, provider=provider).sign(body, url=URL, **options))
 
 
-def paddle_verifies(headers, body):
-    return PaddleVerifier(300).verify(SimpleNamespace(headers=headers, body=body.encode()), PaddleSecret(SECRET))
+def our_verifier(provider):
+    return hookseal.Verifier(SDKS[provider].secret, provider=provider)
 
 
-def hubspot_verifies(headers, body):
-    signature, timestamp = headers["X-HubSpot-Signature-v3"], headers["X-HubSpot-Request-Timestamp"]
-    return HubSpotSignature.is_valid(signature, SECRET, body, URL, "POST", "v3", timestamp)
-
-
-def workos_verifies(headers, body):
-    signature = headers["WorkOS-Signature"]
-    return passes(ValueError, workos_verify, event_body=body.encode(), event_signature=signature, secret=SECRET)
-
-
-def discord_verifies(headers, body):
-    signature, timestamp = headers["X-Signature-Ed25519"], headers["X-Signature-Timestamp"]
-    return discord_interactions.verify_key(body.encode(), signature, timestamp, KEY_PAIRS["discord"][1])
-
-
-def sendgrid_verifies(headers, body):
-    signature, timestamp = headers[EventWebhookHeader.SIGNATURE], headers[EventWebhookHeader.TIMESTAMP]
-    return EventWebhook(KEY_PAIRS["sendgrid"][1]).verify_signature(body, signature, timestamp)
-
-
-THEY_VERIFY = {
-    "stripe": stripe_verifies,
-    "slack": lambda headers, body: SlackVerifier(SECRET).is_valid_request(body, headers),
-    "paddle": paddle_verifies,
-    "square": lambda headers, body: square_verifies(
-        request_body=body,
-        signature_header=headers["x-square-hmacsha256-signature"],
-        signature_key=SECRET,
-        notification_url=URL,
-    ),
-    "hubspot": hubspot_verifies,
-    "workos": workos_verifies,
-    "discord": discord_verifies,
-    "sendgrid": sendgrid_verifies,
-}
-
-
-def slack_signs(body, now):
-    signature = SlackVerifier(SECRET).generate_signature(timestamp=now, body=body)
-    return {"X-Slack-Signature": signature, "X-Slack-Request-Timestamp": now}
-
-
-def hubspot_signs(body, now):
-    signature = HubSpotSignature.get_signature(SECRET, body, "v3", URL, "POST", now + "789")
-    return {"X-HubSpot-Signature-v3": signature, "X-HubSpot-Request-Timestamp": now + "789"}
-
-
-def sendgrid_signs(body, now):
-    """Its SDK cannot sign. This takes a random nonce, as its servers may and our signer does not."""
-    signature = base64.b64encode(P256_KEY.sign((now + body).encode(), ec.ECDSA(hashes.SHA256()))).decode()
-    return {EventWebhookHeader.SIGNATURE: signature, EventWebhookHeader.TIMESTAMP: now}
-
-
-THEY_SIGN = {
-    "stripe": lambda body, now: {"Stripe-Signature": stripe.WebhookSignature.generate_signature_header(body, SECRET)},
-    "slack": slack_signs,
-    "hubspot": hubspot_signs,
-    "sendgrid": sendgrid_signs,
-}
-
-
-def assert_only_genuine_verifies(provider, headers, body, expected_id, url=URL):
-    verifier = hookseal.Verifier(KEY_PAIRS.get(provider, (SECRET, SECRET))[1], provider=provider)
-    assert verifier.verify(headers, body.encode(), url=url).id == (None if provider in WITHOUT_ID else expected_id)
+def assert_only_genuine_verifies(provider, headers, body):
+    verifier = our_verifier(provider)
     with pytest.raises(hookseal.VerificationError) as refusal:
-        verifier.verify(headers, body + " ", url=url)
+        verifier.verify(headers, body + " ", url=URL)
     assert refusal.value.code == "signature_mismatch"
+    return verifier.verify(headers, body.encode(), url=URL)
 
 
-@pytest.mark.parametrize("provider", THEY_VERIFY)
+@pytest.mark.parametrize("provider", SDKS)
 def test_both_verify_what_we_sign(provider, events):
-    signer = hookseal.Signer(KEY_PAIRS.get(provider, (SECRET, SECRET))[0], provider=provider)
+    sdk = SDKS[provider]
     for event_id, body in events:
-        headers = Headers(signer.sign(body, url=URL))
-        assert THEY_VERIFY[provider](headers, body)
-        assert not THEY_VERIFY[provider](headers, body + " ")
-        assert_only_genuine_verifies(provider, headers, body, event_id)
+        headers = we_sign(provider, body, id=event_id)
+        assert sdk.accepts(headers, body)
+        assert not sdk.accepts(headers, body + " ")
+        assert assert_only_genuine_verifies(provider, headers, body).id == (event_id if sdk.has_id else None)
 
 
-@pytest.mark.parametrize("provider", THEY_SIGN)
+@pytest.mark.parametrize("provider", [provider for provider, sdk in SDKS.items() if sdk.sign])
 def test_we_verify_what_they_sign(provider, events):
-    for event_id, body in events:
-        assert_only_genuine_verifies(provider, THEY_SIGN[provider](body, str(int(time.time()))), body, event_id)
+    for _, body in events:
+        assert assert_only_genuine_verifies(provider, SDKS[provider].sign(body, now()), body).body == body.encode()
 
 
-@pytest.mark.parametrize("provider", ["stripe", "paddle"])
+@pytest.mark.parametrize("provider", SDKS)
+def test_both_refuse_the_same_ages(provider, events):
+    _, body = events[0]
+    for age in (10, 120, 240, 400, 540, 900, 1740, 2000, 7140, 7300, 3 * 86400):
+        if age <= LAST_RETRY.get(provider, age):
+            headers = we_sign(provider, body, timestamp=int(time.time()) - age)
+            ours = our_verifier(provider).receive(headers, body, url=URL)
+            assert (ours.error is None) == SDKS[provider].accepts(headers, body), age
+
+
+@pytest.mark.parametrize("provider", ["orb", "paddle", "stripe"])
 def test_they_find_their_secret_among_several(provider):
     headers = Headers(hookseal.Signer(["older", SECRET, "newer"], provider=provider).sign("{}"))
-    assert THEY_VERIFY[provider](headers, "{}")
+    assert SDKS[provider].accepts(headers, "{}")
 
 
-@pytest.fixture
-def twilio_requests(texts, events):
-    """A URL, a body, the parameters that the SDK signs, and what it validates."""
-    requests = []
-    for text in texts:
-        form = MultiDict([("To", "+1555"), (text[:5], text), ("ToZip", ""), ("Media", text[::-1]), ("Media", "1")])
-        requests.append((URL, urlencode(list(form.items(multi=True))), form, form))
+def test_box_with_only_its_secondary_signature(events):
+    for event_id, body in events:
+        assert (
+            assert_only_genuine_verifies("box", box_signs(body, now(), "box-signature-secondary"), body).id == event_id
+        )
+
+
+def test_cloudinary_with_sha256(events):
     for _, body in events:
-        requests.append((f"{URL}&bodySHA256={hashlib.sha256(body.encode()).hexdigest()}", body, {}, body))
-    return requests
+        headers = cloudinary_signs(body, now(), "sha256")
+        assert SDKS["cloudinary"].accepts(headers, body)
+        assert_only_genuine_verifies("cloudinary", headers, body)
 
 
-def test_twilio_verifies_what_we_sign(twilio_requests):
-    for url, body, _, validated in twilio_requests:
-        signature = hookseal.Signer(SECRET, provider="twilio").sign(body, url=url)["x-twilio-signature"]
-        assert RequestValidator(SECRET).validate(url, validated, signature)
-        assert not RequestValidator(SECRET).validate(url + "&x", validated, signature)
+@pytest.mark.parametrize("keyed_as", ["standard", "standard-text"])
+def test_polar_with_either_key(keyed_as, events):
+    for _, body in events:
+        headers = hookseal.Signer(STANDARD_SECRET, provider=keyed_as).sign(body)
+        assert SDKS["polar"].accepts(headers, body)
+        assert_only_genuine_verifies("polar", headers, body)
 
 
-@pytest.mark.parametrize("algorithm", [None, "HMAC_SHA1", "HMAC_SHA256"])
-@pytest.mark.parametrize("port", ["", ":443"])
-def test_we_verify_what_twilio_signs(algorithm, port, twilio_requests):
-    settings = {SIGNATURE_SETTINGS_HEADER: f"key=k_1,algorithm={algorithm}"} if algorithm else {}
-    for url, body, signed, _ in twilio_requests:
-        signature = RequestValidator(SECRET).compute_signature(url.replace(".com", ".com" + port), signed, algorithm)
-        assert_only_genuine_verifies("twilio", {"X-Twilio-Signature": signature, **settings}, body, None, url)
+def test_stream_signs_the_inflated_body(events):
+    for event_id, body in events:
+        headers, compressed = we_sign("stream-chat", body, id=event_id), gzip.compress(body.encode())
+        assert SDKS["stream-chat"].accepts(headers, compressed)
+        assert our_verifier("stream-chat").verify(headers, compressed).id == event_id
+
+
+def test_we_verify_the_items_that_adyen_signs(texts):
+    verifier = hookseal.Verifier(HEX_SECRET, provider="adyen")
+    for n, text in enumerate(texts):
+        item = {
+            "pspReference": f"79140734{n}",
+            "merchantAccountCode": "Shop",
+            "merchantReference": text,
+            "amount": {"value": 1130 * n, "currency": "EUR"},
+            "eventCode": "AUTHORISATION",
+            "success": "true",
+            **({"originalReference": "8513"} if n % 2 else {}),
+        }
+        item["additionalData"] = {"hmacSignature": Adyen.util.generate_notification_sig(item, HEX_SECRET).decode()}
+        event = {"live": "false", "notificationItems": [{"NotificationRequestItem": item}]}
+        assert Adyen.util.is_valid_hmac_notification(event, HEX_SECRET)
+        assert not verifier.verify({}, json.dumps(event, ensure_ascii=n % 3 == 0)).body_signed
+
+        item["amount"]["value"] += 1
+        assert not Adyen.util.is_valid_hmac_notification(event, HEX_SECRET)
+        assert verifier.receive({}, json.dumps(event)).error.code == "signature_mismatch"
