@@ -2,7 +2,9 @@
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, utils
+
+ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
 
 # In PKCS #8 the version, 0, is followed by a sequence. `cryptography` would also load SEC 1, where it is not.
 PKCS8_VERSION = b"\x02\x01\x00\x30"
@@ -27,3 +29,15 @@ def verify(key, signature, message):
     except InvalidSignature:
         return False
     return True
+
+
+def is_signature(der):
+    try:
+        return all(0 < number < ORDER for number in utils.decode_dss_signature(der))
+    except ValueError:
+        return False
+
+
+def verify_any(key, offered, message):
+    """Only the first four count, so that a forgery cannot cost much more than an event."""
+    return any(verify(key, signature, message) for signature in list(filter(is_signature, offered))[:4])

@@ -30,3 +30,8 @@ def verify(public, signature, message):
     except InvalidSignature:
         return False
     return is_strong_point(signature[:32])
+
+
+def verify_any(public, offered, message):
+    """Only the first four count, so that a forgery cannot cost much more than an event."""
+    return any(verify(public, signature, message) for signature in [raw for raw in offered if len(raw) == 64][:4])

@@ -1,6 +1,7 @@
 import base64
 import functools
 import re
+from typing import Callable, NamedTuple
 
 
 def to_base64(raw):
@@ -34,4 +35,21 @@ def to_base64url(raw):
 
 
 def from_hex(text):
-    return bytes.fromhex(text) if re.fullmatch(r"([0-9a-f]{2})*", text) else None
+    return bytes.fromhex(text) if re.fullmatch(r"([0-9a-fA-F]{2})*", text) else None
+
+
+class Encoding(NamedTuple):
+    write: Callable
+    read: Callable  # gives None for a text that is not in this encoding
+
+
+def with_one_spelling(write, forgiving):
+    return Encoding(write, lambda text: raw if (raw := forgiving(text)) and write(raw) == text else None)
+
+
+ENCODINGS = {
+    "hex": Encoding(bytes.hex, from_hex),
+    "hex-lower": with_one_spelling(bytes.hex, from_hex),
+    "base64": with_one_spelling(to_base64, from_any_base64),
+    "base64url": with_one_spelling(to_base64url, from_any_base64),
+}

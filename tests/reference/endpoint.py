@@ -1,34 +1,47 @@
 """A configured verifier or signer, and the order in which it checks things."""
 
-from .keys import clean
-from .providers import PROVIDERS
-from .refusal import require
+from .exceptions.standard import Standard
+from .keys import refuse_placeholder, unquoted
+from .providers import PROVIDERS, custom
+from .refusal import Refusal, require
 from .request import MAX_ENTRIES, is_id
-from .standard import Standard
+
+
+def provider_of(options):
+    if "scheme" in options:
+        require("provider" not in options, "invalid_option")
+        return custom(options["scheme"])
+    require(options.get("provider", "standard") in PROVIDERS, "invalid_option")
+    return PROVIDERS[options.get("provider", "standard")]
 
 
 class Endpoint:
     def __init__(self, secrets, options, signing=False):
         require(secrets, "invalid_secret")
-        texts = [clean(secret) for secret in secrets]
-        self.scheme = PROVIDERS.get(options.get("provider", "standard"))
-        require(self.scheme, "invalid_option")
+        texts = [unquoted(secret) for secret in secrets]
+        for text in texts:
+            refuse_placeholder(text)
+        self.provider = provider_of(options)
+        self.scheme = self.provider.scheme
         self.secrets = [secret for text in texts for secret in self.scheme.secrets(text, signing)]
         require(not signing or len(self.secrets) <= MAX_ENTRIES, "invalid_secret")
 
-        self.tolerance = self.scheme.tolerance
+        self.tolerance = self.provider.tolerance
         if "tolerance" in options and not signing:
             self.tolerance = options["tolerance"]
             require(self.scheme.signs_time and self.tolerance >= 1 and self.tolerance % 1 == 0, "invalid_option")
+        self.oldest = self.tolerance if "tolerance" in options else self.provider.retries_for or self.tolerance
         self.endpoint_id = options.get("endpoint_id")
         if self.endpoint_id is not None:
             require(isinstance(self.scheme, Standard), "invalid_option")
             require(self.endpoint_id and "." not in self.endpoint_id, "invalid_option")
 
+    def is_fresh(self, timestamp, now):
+        return None in (timestamp, now, self.tolerance) or now - self.oldest <= timestamp <= now + self.tolerance
+
     def check_freshness(self, timestamp, now):
-        if None not in (timestamp, now, self.tolerance):
-            require(now - timestamp <= self.tolerance, "timestamp_too_old", timestamp)
-            require(timestamp - now <= self.tolerance, "timestamp_too_new", timestamp)
+        if not self.is_fresh(timestamp, now):
+            raise Refusal("timestamp_too_old" if timestamp < now else "timestamp_too_new", timestamp)
 
     def verify(self, request, now, secrets=None):
         """With `now` as None, no age is checked."""
@@ -43,13 +56,14 @@ class Endpoint:
         require(matching, "signature_mismatch")
         delivery = self.scheme.delivery(claim, request)
         self.check_freshness(delivery["timestamp"], now)
-        return {**delivery, "key_index": matching[0]}
+        return {"body_signed": True, **delivery, "key_index": matching[0]}
 
     def sign(self, request, message_id, timestamp):
         require(is_id(message_id) and "." not in message_id and message_id == message_id.strip(), "invalid_option")
         require(1 <= timestamp < 10**15, "invalid_option")
         require(request.url or not self.scheme.signs_url, "invalid_option")
-        return self.scheme.sign(self.secrets, self.endpoint_id, message_id, timestamp, request)
+        headers = self.scheme.sign(self.secrets, self.endpoint_id, message_id, timestamp, request)
+        return {**headers, **dict(self.provider.fixed_headers)}
 
     def challenge_response(self, challenge):
         require(isinstance(self.scheme, Standard), "invalid_option")

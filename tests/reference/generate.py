@@ -17,6 +17,9 @@ def finished(group, case):
     found = outcome(case)
     if not case["expect"].items() <= found.items():
         raise SystemExit(f"{case['id']}: the case states {case['expect']}, the reference finds {found}")
+    # A case says that the body is signed only where that is its point.
+    if found.get("body_signed") and "body_signed" not in case["expect"]:
+        del found["body_signed"]
     return case if case.pop("varies", False) else {**case, "expect": found}
 
 

@@ -27,34 +27,48 @@ def text_of(body):
     return body.removeprefix(BOM).decode(errors="surrogateescape")
 
 
-def only_member(body, name):
-    """The value of a top-level member that a valid body has exactly once, or None."""
+def parsed(body):
+    """None for a body that is not JSON."""
     try:
-        members = DECODER.decode(text_of(body))
-        values = [value for key, value in members if key.encode() == name.encode()] if type(members) is Members else []
+        return DECODER.decode(text_of(body))
     except (ValueError, RecursionError):
         return None
-    return values[0] if len(values) == 1 else None
+
+
+def only_member(body, path):
+    """The value at a path such as `data.id` of a valid body, if no name on the way is repeated."""
+    value = parsed(body)
+    for name in path.split("."):
+        try:
+            [value] = [member for key, member in value if key.encode() == name.encode()] if is_object(value) else []
+        except ValueError:
+            return None
+    return value
+
+
+def is_object(value):
+    return type(value) is Members
 
 
 def value_after(mark, text):
-    """The value that follows a punctuation mark, and the rest of the text."""
+    """The value that follows a punctuation mark, its own text, and the rest of the text."""
     found = re.match(rf"[ \t\r\n]*{mark}[ \t\r\n]*", text)
     if not found:
         raise ValueError(mark)
     value, end = DECODER.raw_decode(text, found.end())
-    return value, text[end:]
+    return value, text[found.end() : end], text[end:]
 
 
-def first_member(body, name):
-    """The value of the first top-level member of this name, whatever follows it, or None."""
+def first_member(body, path):
+    """The value of the first member at a path, whatever follows it, or None."""
+    name, _, deeper = path.partition(".")
     try:
-        key, rest = value_after("{", text_of(body))
+        key, _, rest = value_after("{", text_of(body))
         while type(key) is str:
-            value, rest = value_after(":", rest)
+            value, written, rest = value_after(":", rest)
             if key.encode() == name.encode():
-                return value
-            key, rest = value_after(",", rest)
+                return first_member(written.encode(), deeper) if deeper else value
+            key, _, rest = value_after(",", rest)
     except (ValueError, RecursionError):
         pass
     return None

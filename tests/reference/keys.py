@@ -4,14 +4,23 @@ import re
 from dataclasses import dataclass
 
 from . import ecdsa, edwards
-from .encoding import ascii_lower, from_any_base64
+from .encoding import ascii_lower, from_any_base64, from_hex
 from .refusal import require
 
 SPACE = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
-PLACEHOLDERS = ("", "none", "null", "nil", "undefined", "changeme")
+UNSET = ("", "none", "null", "nil", "undefined", "changeme")
+UNFILLED = re.compile(
+    r"""  \$\{.*\} | \$\(.*\) | \{\{.*\}\} | \#\{.*\} | <%.*%> | %env\(.*\)%  # templates
+        | \$[A-Z_][A-Z0-9_]* | %[A-Z_][A-Z0-9_]*%                              # variables
+        | <[\w\ .,:/'-]*>                                                      # instructions
+        | (op:// | \$env: | @Microsoft\.KeyVault\( | arn:aws:).*               # references to a vault
+        | \#(\ .*)?                                                            # comments
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 @dataclass
@@ -21,20 +30,27 @@ class Secret:
     text: str = ""
 
 
-def clean(text):
+def unquoted(text):
     text = text.strip(SPACE)
-    if len(text) >= 2 and text[0] == text[-1] and text[0] in "'\"":
-        text = text[1:-1].strip(SPACE)
-    refuse_placeholder(text)
-    return text
+    return text[1:-1].strip(SPACE) if len(text) >= 2 and text[0] == text[-1] and text[0] in "'\"" else text
+
+
+def without_comment(text):
+    return unquoted(re.split("[ \t]#", text)[0])
 
 
 def refuse_placeholder(text):
-    require(ascii_lower(text.removeprefix("whsec_")) not in PLACEHOLDERS, "invalid_secret")
+    value = text.removeprefix("v1,").removeprefix("whsec_")
+    for reading in {value, without_comment(value) if re.search("[ \t]#", value) else value}:
+        require(ascii_lower(reading) not in UNSET and not UNFILLED.fullmatch(reading), "invalid_secret")
 
 
-def decode_shared(text):
-    key = from_any_base64(text.removeprefix("whsec_"))
+def decode(text, form):
+    return from_hex(text) if form == "hex" else from_any_base64(text)
+
+
+def decode_shared(text, form="base64"):
+    key = decode(text.removeprefix("whsec_"), form)
     if key is None or text.startswith(("whpk_", "whsk_")) or (len(key) < 16 and not text.startswith("whsec_")):
         return None
     require(any(key), "invalid_secret")
@@ -52,17 +68,19 @@ def ed25519_private(raw):
     return Secret("private", [raw[:32]])
 
 
-def decoded_secret(text, signing):
-    refuse_placeholder(text)
-    if text.startswith("whsk_" if signing else "whpk_"):
-        return (ed25519_private if signing else ed25519_public)(from_any_base64(text[5:]))
-    key = decode_shared(text)
-    require(key, "invalid_secret")
-    return Secret("shared", [key], text)
+def split(text):
+    parts = [part.strip(SPACE).removeprefix("v1,") for part in text.split("|")]
+    for part in parts:
+        refuse_placeholder(part)
+    return parts
 
 
 def decoded_secrets(text, signing):
-    return [decoded_secret(part.strip(SPACE).removeprefix("v1,"), signing) for part in text.split("|")]
+    """For Standard Webhooks, where the prefix tells a key pair from a shared secret."""
+    return [
+        (ed25519_secret if part.startswith(("whpk_", "whsk_")) else shared_secret)(part, signing, "base64")
+        for part in split(text)
+    ]
 
 
 def text_secrets(text, signing):
@@ -78,13 +96,29 @@ def decoded_and_text_secrets(text, signing):
     return [secret]
 
 
-def hex_ed25519_secrets(text, signing):
-    require(re.fullmatch(r"([0-9a-fA-F]{2})+", text), "invalid_secret")
-    return [(ed25519_private if signing else ed25519_public)(bytes.fromhex(text))]
+def described_secrets(text, signing, algorithm, form):
+    """Text is taken whole. A secret that is decoded may be several, joined by `|`."""
+    if form == "text":
+        return [ecdsa_secret(text, signing, form)] if algorithm == "ecdsa-p256" else text_secrets(text, signing)
+    read = {"ed25519": ed25519_secret, "ecdsa-p256": ecdsa_secret}.get(algorithm, shared_secret)
+    return [read(part, signing, form) for part in split(text)]
 
 
-def ecdsa_secrets(text, signing):
-    der = from_any_base64("".join(line for line in re.split(r"\r?\n", text) if not line.startswith("-----")))
+def shared_secret(text, signing, form):
+    key = decode_shared(text, form)
+    require(key, "invalid_secret")
+    return Secret("shared", [key], text)
+
+
+def ed25519_secret(text, signing, form):
+    own, other = ("whsk_", "whpk_") if signing else ("whpk_", "whsk_")
+    require(not text.startswith(other), "invalid_secret")
+    raw = from_hex(text) if form == "hex" else from_any_base64(text.removeprefix(own))
+    return ed25519_private(raw) if signing else ed25519_public(raw)
+
+
+def ecdsa_secret(text, signing, form):
+    der = decode("".join(line for line in re.split(r"\r?\n", text) if not line.startswith("-----")), form)
     key = der and ecdsa.load(der, signing)
     require(key, "invalid_secret")
-    return [Secret("ecdsa", [key])]
+    return Secret("ecdsa", [key], text)

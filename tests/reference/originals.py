@@ -1,11 +1,12 @@
-"""What a body may have been before something on the way changed it."""
+"""What a body or a URL may have been before something on the way changed it."""
 
 import json
 import re
-from itertools import product
+from itertools import permutations, product
 
 from .encoding import from_any_base64
 from .json_text import BOM, DECODER, Literal, Members
+from .urls import Url
 
 
 def with_other_whitespace(body):
@@ -60,6 +61,24 @@ def reserialized(body):
     try:
         value = DECODER.decode(body.decode())
         texts = {write(value, layout, quote).encode() for layout, quote in product(LAYOUTS, STRING_STYLES)}
+        if type(value) is list:
+            # SendGrid ends a line after each event of a batch.
+            for comma, quote in product((",\r\n", ",\n"), STRING_STYLES):
+                texts.add(f"[{comma.join(write(event, LAYOUTS[0], quote) for event in value)}]".encode())
     except (ValueError, RecursionError):
         return []
-    return [text + end for text in texts for end in (b"", b"\n")]
+    # Indenting deep JSON would cost the square of its depth.
+    return [text + end for text in texts if len(text) <= 8 * len(body) for end in (b"", b"\n", b"\r\n")]
+
+
+def urls(request):
+    given = Url.of(request.url)
+    targets = [Url.of(line).query for name in ("request_uri", "raw_uri", ":path") for line in request.lines(name)[:1]]
+    as_requested = [*filter(None, targets), *("?" + line for line in request.lines("query_string"))][:1]
+    schemes = (given.scheme, "http://" if given.scheme == "https://" else "https://")
+    paths = (given.path, given.path[:-1] if given.path.endswith("/") else given.path + "/")
+    for scheme, path, query in product(schemes, paths, (given.query, "", *as_requested)):
+        yield str(given._replace(scheme=scheme, path=path, query=query))
+    parameters = given.query[1:].split("&")
+    for order in permutations(parameters) if len(parameters) <= 5 else [sorted(parameters)]:
+        yield str(given._replace(query=given.query[:1] + "&".join(order)))

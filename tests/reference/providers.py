@@ -1,14 +1,41 @@
-from .keys import decoded_and_text_secrets, decoded_secrets, text_secrets
-from .standard import Standard
-from .vendors import VENDORS
+"""The built-in providers, from the same files that the core reads."""
 
-STANDARD_NAMES = (
-    "standard", "typizer", "lingo", "svix", "clerk", "resend", "openai", "anthropic", "replicate", "supabase",
-)  # fmt: skip
+import json
+from pathlib import Path
+from typing import NamedTuple, Optional
 
-PROVIDERS = {
-    **dict.fromkeys(STANDARD_NAMES, Standard(decoded_secrets)),
-    "standard-text": Standard(text_secrets),
-    "polar": Standard(decoded_and_text_secrets),
-    **VENDORS,
-}
+from . import description
+from .engine import Described
+from .exceptions import EXCEPTIONS
+
+FOLDER = Path(__file__).parents[2] / "core/src/providers/descriptions"
+
+
+class Provider(NamedTuple):
+    scheme: object
+    tolerance: Optional[int]
+    retries_for: Optional[int] = None
+    fixed_headers: tuple = ()
+    other_secrets: tuple = ()
+
+
+def read_file(name):
+    file = json.loads((FOLDER / f"{name}.json").read_bytes())
+    return {**read_file(file["like"]), **file} if "like" in file else file
+
+
+def built_in(file):
+    build = EXCEPTIONS[file["code"]] if "code" in file else Described
+    scheme = build(description.read(json.dumps(file["scheme"]))) if "scheme" in file else build()
+    fixed = [line.split(": ") for line in file.get("fixed_headers", [])]
+    fixed = tuple((name.lower(), value) for name, value in fixed)
+    return Provider(scheme, file.get("tolerance"), file.get("retries_for"), fixed, tuple(file.get("other_secrets", [])))
+
+
+def custom(json_text):
+    scheme = Described(description.read(json_text))
+    return Provider(scheme, 300 if scheme.signs_time else None)
+
+
+FILES = {name: read_file(name) for name in sorted(path.stem for path in FOLDER.glob("*.json"))}
+PROVIDERS = {name: built_in(file) for name, file in FILES.items()}

@@ -6,6 +6,6 @@ class Refusal(Exception):
         self.error_class = "config" if code in ("invalid_secret", "invalid_option") else "verification"
 
 
-def require(condition, code, timestamp=None):
+def require(condition, code):
     if not condition:
-        raise Refusal(code, timestamp)
+        raise Refusal(code)

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Optional
 
 from .encoding import ascii_lower
@@ -24,8 +24,12 @@ class Request:
         body = base64.b64decode(case["body_base64"])
         return cls(case.get("headers", []), body, case.get("url"), case.get("method", "POST"))
 
+    def changed(self, **parts):
+        return replace(self, **parts)
+
     def lines(self, name):
-        spellings = (name, "http_" + name.replace("-", "_"))
+        in_cgi = name.replace("-", "_")
+        spellings = (name, "http_" + in_cgi, in_cgi if name in ("content-type", "content-length") else name)
         values = (value.strip(" \t") for key, value in self.headers if ascii_lower(key) in spellings)
         return [value for value in values if value]
 
@@ -37,11 +41,11 @@ class Request:
         require(len(values) == 1, "malformed_header")
         return values.pop()
 
-    def entries(self, name, separators):
-        lines = self.lines(name)
+    @staticmethod
+    def entries(lines, separators, most=MAX_ENTRIES):
         require(sum(len(line.encode()) for line in lines) <= MAX_SIGNATURE_BYTES, "malformed_header")
         entries = [entry for line in lines for entry in re.split(f"[{separators}]", line) if entry]
-        require(len(entries) <= MAX_ENTRIES, "malformed_header")
+        require(len(entries) <= most, "malformed_header")
         return entries
 
 
@@ -51,15 +55,13 @@ class Claim:
 
     signatures: list
     id: Optional[str]
-    time: Optional[int]  # in the sender's unit
+    time: Optional[str]  # as it was sent
     seconds: Optional[int]
-    hash: str = "sha256"
 
 
 def is_id(text):
     return re.fullmatch(r"[ -~]{1,1024}", text) is not None
 
 
-def parse_time(text):
-    require(re.fullmatch(r"[1-9][0-9]{0,14}", text), "malformed_header")
-    return int(text)
+def after(label, items):
+    return [item.removeprefix(label) for item in items if item.startswith(label)]

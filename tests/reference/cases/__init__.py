@@ -1,6 +1,21 @@
 """The cases behind tests/vectors, one file for each group. Each states its own expected code."""
 
-from . import bodies, calls, ed25519, explain, headers, secrets, signatures, times, twilio, vendor_quirks, vendors
+from . import (
+    bodies,
+    calls,
+    causes,
+    ed25519,
+    explain,
+    headers,
+    placeholders,
+    providers,
+    secrets,
+    signatures,
+    times,
+    twilio,
+    vendor_quirks,
+    vendors,
+)
 
 GROUPS = {
     "secrets": secrets.cases,
@@ -17,4 +32,8 @@ GROUPS = {
     "vendors": vendors.cases,
     "vendor-quirks": vendor_quirks.cases,
     "twilio": twilio.cases,
+    "twilio-urls": twilio.url_cases,
+    "providers": providers.cases,
+    "placeholders": placeholders.cases,
+    "causes": causes.cases,
 }

@@ -3,7 +3,6 @@
 import hmac
 
 from ..encoding import to_base64
-from ..providers import STANDARD_NAMES
 from .common import (
     BODY,
     KEY,
@@ -23,6 +22,10 @@ from .common import (
     v2a,
     verify,
 )
+
+STANDARD_NAMES = (
+    "standard", "typizer", "lingo", "svix", "clerk", "resend", "openai", "anthropic", "replicate", "supabase",
+)  # fmt: skip
 
 
 def option_cases():

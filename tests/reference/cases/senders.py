@@ -99,6 +99,7 @@ class Sender:
     id: Optional[str] = None
     per_second: Optional[int] = None  # None where no time is signed
     tolerance: Optional[int] = None
+    retries_for: Optional[int] = None  # where a retry keeps its first time
     url: Optional[str] = None
     body: bytes = JSON
     pairs: tuple = tuple((key, key) for key in TEXT_KEYS)  # signing and verifying: the current, then an old one
@@ -129,12 +130,12 @@ SENDERS = {
         Sender(slack, "Ev2", 1, 300),
         Sender(twilio, ID, url=URL, body=FORM),
         Sender(paddle, "Ev2", 1, 300),
-        Sender(linear, ID, 1000, 60),
+        Sender(linear, ID, 1000, 60, retries_for=28800),
         Sender(square, "Ev2", url=URL),
         Sender(hubspot, None, 1000, 300, url=URL),
         Sender(sanity, ID, 1000),
         Sender(workos, "evt_1", 1000, 180),
-        Sender(discord, None, 1, 300, pairs=ED25519_PAIRS),
+        Sender(discord, None, 1, 300, retries_for=900, pairs=ED25519_PAIRS),
         Sender(sendgrid, None, 1, pairs=P256_PAIRS),
     )
 }

@@ -28,6 +28,24 @@ PORTS = {
     "an IPv6 host": ("https://[2001:db8::1]:443/a", "https://[2001:db8::1]/a", "ok"),
     "signed with another port": ("https://example.com:8443/a", "https://example.com/a", MISMATCH),
 }
+SMS = "https://example.com/sms"
+SPELLINGS = {
+    "an apostrophe that the client escaped": (SMS + "?name=O'Neil", SMS + "?name=O%27Neil", "ok"),
+    "an apostrophe that the server decoded": (SMS + "?name=O%27Neil", SMS + "?name=O'Neil", "ok"),
+    "a space that came as a plus": (SMS + "?q=a%20b", SMS + "?q=a+b", "ok"),
+    "a plus is not an escaped plus": (SMS + "?q=a%2Bb", SMS + "?q=a+b", MISMATCH),
+    "an escaped ampersand is no separator": (SMS + "?q=a&b=1", SMS + "?q=a%26b=1", MISMATCH),
+    "the console's settings": (SMS, SMS + "#rc=2&rp=all", "ok"),
+    "a user and password": (SMS, "https://user:pw@example.com/sms", "ok"),
+    "a password, a port and settings": (SMS + "?a=1", "https://u:p@example.com:8443/sms?a=1#rc=2", "ok"),
+    "a host in capitals": (SMS, "HTTPS://Example.COM/sms", "ok"),
+    "a path in capitals": (SMS, "https://example.com/SMS", MISMATCH),
+    "no path": ("https://example.com/", "https://example.com", "ok"),
+    "dots in the path": (SMS, "https://example.com/a/.././sms", "ok"),
+    "a letter outside ASCII": (SMS + "/caf%C3%A9", SMS + "/caf\u00e9", "ok"),
+    "the values of a name together": (SMS + "?7=x&a=1&a=3&b=2", SMS + "?a=1&b=2&a=3&7=x", "ok"),
+    "a hash that only decoding shows": (JSON_URL, JSON_URL.replace("&body", "&%62ody"), MISMATCH),
+}
 
 
 def over(text, digest="sha1"):
@@ -45,6 +63,13 @@ def cases():
     yield case(verify, "a bad byte where U+FFFD was signed", MISMATCH, over(URL + "a\ufffd"), body=b"a=%FF")
     yield from json_bodies()
     yield from algorithms()
+
+
+def url_cases():
+    for why, (signed, given, expect) in SPELLINGS.items():
+        yield TWILIO.case(verify, why, expect, over(signed), url=given, body=b"")
+    signed = [["I-Twilio-Idempotency-Token", ID], *over(SMS)]
+    yield TWILIO.case(sign, "signing as it is called", signed, url="https://u:p@example.com/sms#rc=2", body=b"")
 
 
 def json_bodies():

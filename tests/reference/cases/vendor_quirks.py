@@ -5,12 +5,12 @@ import base64
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat
 
+from ..ecdsa import ORDER as P256_ORDER
 from ..encoding import to_base64
 from .common import ID, NOW, PUBLIC_KEY, explain, make_case, sign, verify
 from .senders import JSON, SENDERS, TEXT_KEYS, URL, mac, p256_pair
 
 MISMATCH = "signature_mismatch"
-P256_ORDER = 0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551
 
 BODY_IDS = {
     "after a nested id": (b'{"data":{"id":"cus_1"},"list":[{"id":"x"}],"id":"evt_1"}', "evt_1"),
@@ -109,8 +109,8 @@ def linear():
         yield sender.case(verify, why, "malformed_header", body=body.encode())
     yield sender.case(verify, "milliseconds round down", {"timestamp": NOW}, body=JSON.replace(b"000}", b"999}"))
     yield sender.case(verify, "the body is read only once it is genuine", MISMATCH, sender.headers(pair=1), now=1)
-    refreshed = [*sender.headers(), ["Linear-Timestamp", str(time + 900_000)]]
-    yield sender.case(verify, "the time header is not believed", "timestamp_too_old", refreshed, now=NOW + 900)
+    refreshed = [*sender.headers(), ["Linear-Timestamp", str(time + 86_400_000)]]
+    yield sender.case(verify, "the time header is not believed", "timestamp_too_old", refreshed, now=NOW + 86400)
 
 
 def urls():

@@ -47,10 +47,12 @@ def times(sender):
     case, limit = sender.case, sender.tolerance
     if limit:
         yield case(verify, "at its tolerance", "ok", now=NOW + limit)
-        yield case(verify, "too old", "timestamp_too_old", now=NOW + limit + 1)
+        yield case(verify, "too old", "timestamp_too_old", now=NOW + (sender.retries_for or limit) + 1)
         yield case(verify, "too new", "timestamp_too_new", now=NOW - limit - 1)
     else:
         yield case(verify, "a retry a day later", {"timestamp": NOW}, now=NOW + 86400)
+    if sender.retries_for:
+        yield case(verify, "its last retry", {"timestamp": NOW}, now=NOW + sender.retries_for)
     yield case(verify, "a given tolerance applies", "timestamp_too_old", now=NOW + 11, tolerance=10)
     yield case(explain, "stale", "genuine_but_stale", now=NOW + 11, tolerance=10)
     if sender.name == "linear":

@@ -6,10 +6,11 @@ import re
 from dataclasses import dataclass
 from typing import Callable
 
-from . import edwards
-from .encoding import from_canonical_base64, to_base64
-from .refusal import require
-from .request import Claim, is_id, parse_time
+from .. import edwards
+from ..encoding import from_canonical_base64, to_base64
+from ..refusal import require
+from ..request import Claim, after, is_id
+from ..times import read_time
 
 
 def hmac_sha256(key, message):
@@ -28,8 +29,8 @@ def version_and_message(kind, endpoint_id, message_id, time, body):
 @dataclass
 class Standard:
     secrets: Callable
-    signature_headers = ("webhook-signature", "svix-signature")
-    tolerance = 300
+    signature_headers = read_headers = ("webhook-signature", "svix-signature")
+    needed_headers = ()
     signs_time = True
     signs_url = False
 
@@ -38,19 +39,23 @@ class Standard:
         request.require_headers(f"{prefix}-id", f"{prefix}-timestamp", f"{prefix}-signature")
         message_id = request.single(f"{prefix}-id")
         require(is_id(message_id) and not re.search(r"\.[0-9]{10}", message_id), "malformed_header")
-        time = parse_time(request.single(f"{prefix}-timestamp"))
-        entries = [entry.removesuffix(",") for entry in request.entries(f"{prefix}-signature", " ")]
-        return Claim(entries, message_id, time, time)
+        time = read_time(request.single(f"{prefix}-timestamp"))
+        entries = [entry.removesuffix(",") for entry in request.entries(request.lines(f"{prefix}-signature"), " ")]
+        return Claim(entries, message_id, str(time), time)
 
     def matches(self, kind, key, endpoint_id, claim, request):
         version, message = version_and_message(kind, endpoint_id, claim.id, claim.time, request.body)
-        offered = [from_canonical_base64(e.removeprefix(version)) for e in claim.signatures if e.startswith(version)]
+        offered = [raw for text in after(version, claim.signatures) if (raw := from_canonical_base64(text))]
         if kind == "shared":
             return hmac_sha256(key, message) in offered
-        return any(signature and edwards.verify(key, signature, message) for signature in offered)
+        return edwards.verify_any(key, offered, message)
 
     def delivery(self, claim, request):
         return {"id": claim.id, "id_signed": True, "timestamp": claim.seconds}
+
+    def recognises(self, request):
+        lines = request.lines("webhook-signature") or request.lines("svix-signature")
+        return any(re.search("(^| )v(1|1a|2a),[^ ]", line) for line in lines)
 
     def sign(self, secrets, endpoint_id, message_id, time, request):
         entries = []

@@ -1,0 +1,79 @@
+"""The same few cases for every provider, made from its file. A new provider needs no line here."""
+
+import json
+from datetime import datetime, timezone
+
+from ..encoding import to_base64
+from ..exceptions.in_body import InBody
+from ..exceptions.standard import Standard
+from ..operations import outcome
+from ..providers import FILES, PROVIDERS
+from .calls import STANDARD_NAMES
+from .common import ID, NOW, OTHER_SECRET, SECRET, material, sign, verify
+from .senders import ED25519_PAIRS, P256_PAIRS, SENDERS, TEXT_KEYS, URL
+
+MISMATCH = "signature_mismatch"
+
+
+def key_pairs(scheme):
+    """Signing and verifying secrets for a description: the current, then an old one."""
+    algorithm, form = scheme.get("algorithm"), scheme.get("key", "text")
+    write = bytes.hex if form == "hex" else to_base64
+    if algorithm == "ed25519":
+        return [[write(bytes.fromhex(key)) for key in pair] for pair in ED25519_PAIRS]
+    if algorithm == "ecdsa-p256":
+        return P256_PAIRS
+    return [[key, key] for key in (TEXT_KEYS if form == "text" else [write(material(name)) for name in "ab"])]
+
+
+def time_as_written(scheme):
+    date = datetime.fromtimestamp(NOW, timezone.utc).isoformat()
+    return {"s": NOW, "ms": NOW * 1000, "rfc3339": date}[scheme.get("time", {}).get("unit", "s")]
+
+
+def event_for(scheme, **event):
+    """A body with the id and the time where a description looks for them."""
+    for source, value in (("id", "evt_1"), ("time", time_as_written(scheme))):
+        if "field" in scheme.get(source, {}):
+            *outer, last = scheme[source]["field"].split(".")
+            holder = event
+            for name in outer:
+                holder = holder.setdefault(name, {})
+            holder[last] = value
+    return json.dumps(event, separators=(",", ":")).encode()
+
+
+def cases():
+    for name, provider in PROVIDERS.items():
+        has_its_own = name in (*SENDERS, *STANDARD_NAMES) or isinstance(provider.scheme, InBody)
+        if not has_its_own:
+            yield from cases_of(name, provider)
+
+
+def cases_of(name, provider):
+    scheme, is_standard = FILES[name].get("scheme", {}), isinstance(provider.scheme, Standard)
+    (private, public), (_, old) = [[SECRET] * 2, [OTHER_SECRET] * 2] if is_standard else key_pairs(scheme)
+    body = event_for(scheme, n=7)
+    inputs = {"secrets": public, "body": body, "provider": name, "url": URL if provider.scheme.signs_url else None}
+    signing = sign(f"{name}: signing", "ok", **{**inputs, "secrets": private})
+    headers = [list(pair) for pair in outcome(signing)["headers"].items()]
+
+    def case(why, expect, headers=headers, **changes):
+        return verify(f"{name}: {why}", expect, headers, **{**inputs, **changes})
+
+    source = scheme.get("id", {})
+    message_id = "evt_1" if "field" in source else ID if source or is_standard else None
+    timestamp = NOW if provider.scheme.signs_time else None
+    yield signing
+    yield case("genuine", {"id": message_id, "timestamp": timestamp, "key_index": 1}, secrets=[old, public])
+    yield case("a changed body", MISMATCH, body=body.replace(b"7", b"8", 1))
+    yield case("the wrong secret", MISMATCH, secrets=old)
+    yield case("no headers", "missing_header", [])
+    if provider.scheme.signs_url:
+        yield case("another url", MISMATCH, url=URL + "0")
+    if provider.tolerance:
+        yield case("at its tolerance", "ok", now=NOW + provider.tolerance)
+        yield case("too old", "timestamp_too_old", now=NOW + (provider.retries_for or provider.tolerance) + 1)
+    elif timestamp:
+        yield case("a retry a week later", "ok", now=NOW + 7 * 86400)
+        yield case("a given tolerance applies", "timestamp_too_old", now=NOW + 11, tolerance=10)

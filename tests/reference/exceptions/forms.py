@@ -1,0 +1,34 @@
+"""Providers that sign what a form holds, not its bytes."""
+
+from ..engine import Described
+from ..refusal import require
+from ..urls import Url, form_fields
+
+
+def bounded_fields(form):
+    require(form.count(b"&") < 10_000, "signature_mismatch")
+    return form_fields(form)
+
+
+class Gitea(Described):
+    def texts(self, values):
+        body = values["{body}"]
+        if values["{method}"].upper() == b"GET":
+            query = Url.of(values["{url}"].decode()).query[1:].encode()
+            payloads = [value for name, value in form_fields(query) if name == b"payload"]
+            require(len(payloads) == 1 and not body, "signature_mismatch")
+            return payloads
+        return [form_fields(body)[0][1] if body.startswith(b"payload=") and b"&" not in body else body]
+
+
+class Mandrill(Described):
+    EVENTS = b"mandrill_events"
+
+    def texts(self, values):
+        fields = sorted(bounded_fields(values["{body}"]), key=lambda field: field[0])
+        text = b"".join(name + value for name, value in fields)
+        # A text that reads as the events must have come as that one field.
+        if text.startswith(self.EVENTS) and text.endswith(b"]"):
+            require((self.EVENTS, text.removeprefix(self.EVENTS)) in fields, "signature_mismatch")
+        require(self.EVENTS not in values["{url}"], "signature_mismatch")
+        return [values["{url}"] + text]
