@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -13,15 +14,16 @@ LIBRARIES = ROOT / "build/cross"
 COMMAND = ROOT / "build/cross-command"
 
 
-def run_for(target: str, *command: str | Path) -> None:
+def run_for(target: str, *command: str | Path, static: bool = False) -> None:
     """Runs a tool that calls cargo. macOS and Windows build for themselves, with their own linkers."""
     wrapper = [str(ROOT / "scripts/cross-cargo"), target, "--"] if target == WASM or "-linux-" in target else []
-    subprocess.run([*wrapper, *map(str, command)], cwd=ROOT, check=True)
+    variables = {**os.environ, "CROSS_STATIC": "1" if static else ""}
+    subprocess.run([*wrapper, *map(str, command)], cwd=ROOT, env=variables, check=True)
 
 
 def compile_crate(crate: str, target: str, folder: Path = LIBRARIES) -> Path:
     options = ["--quiet", "--locked", "--release", f"--target={target}", f"--target-dir={folder}"]
-    run_for(target, "cargo", "build", *options, "-p", crate)
+    run_for(target, "cargo", "build", *options, "-p", crate, static=folder == COMMAND)
     return folder / target / "release"
 
 

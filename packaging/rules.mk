@@ -4,7 +4,7 @@ LINTS += lint-packaging
 OWN_DISTS := dist-c dist-composer dist-npm dist-wheel dist-sdist
 DISTS += $(OWN_DISTS)
 INSTALL_TESTS += test-install-prebuilt
-PLATFORM_TESTS += test-aarch64 test-musl test-command-source
+PLATFORM_TESTS += test-aarch64 test-musl test-static test-command-source
 
 DIST_TARGET ?= $(shell uname -m)-unknown-linux-gnu
 make_packages := python3 packaging/dist.py
@@ -13,19 +13,23 @@ PREBUILT_TESTS := tests/install/test_prebuilt.py tests/install/test_old_glibc.py
 # Makes two lists of targets at once. Link-time optimisation and installers would each leave a core idle.
 side_by_side = $(MAKE) $(1) & trap wait EXIT; $(MAKE) $(2); wait $$!
 
-.PHONY: dist dist-command install test-install test-platforms packaging-tools install-test-tools lint-packaging \
+.PHONY: dist dist-command dist-static install test-install test-platforms packaging-tools install-test-tools lint-packaging \
 	$(OWN_DISTS) test-install-libraries test-install-prebuilt test-install-command test-install-git \
-	test-command-source test-aarch64 test-musl
+	test-command-source test-aarch64 test-musl test-static
 
 packaging-tools: rust
 	@scripts/need python3:python3 binutils:readelf nodejs:node
 
 dist: packaging-tools
-	$(call side_by_side,dist-command,$(DISTS))
+	$(call side_by_side,dist-command dist-static,$(DISTS))
 	python3 packaging/check.py dist
 
 $(OWN_DISTS) dist-command: dist-%: packaging-tools
 	$(make_packages) --target $(DIST_TARGET) $*
+
+# The command for any Linux, with no libc to depend on.
+dist-static: packaging-tools
+	$(if $(findstring -linux-,$(DIST_TARGET)),$(make_packages) --target $(DIST_TARGET:-gnu=-musl) command)
 
 install: install-c
 	cargo build --quiet --locked --release -p hookseal-cli
@@ -67,6 +71,10 @@ test-musl: install-test-tools
 	$(make_packages) --target x86_64-unknown-linux-musl --out $(BUILD)/dist-musl c
 	python3 packaging/check.py $(BUILD)/dist-musl
 	$(install_test) tests/install/test_musl.py
+
+test-static: dist-static $(call python_deps,tools)
+	@scripts/need util-linux:unshare
+	$(install_test) tests/install/test_static.py
 
 lint-packaging: $(call python_deps,tools)
 	MYPYPATH=packaging $(VENV)/bin/mypy --strict packaging/*.py

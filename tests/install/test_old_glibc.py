@@ -44,5 +44,5 @@ def test_c(user, old, library):
 
 
 def test_command(user, old):
-    command = user.unpack(package("hookseal-cli-*.tar.gz")) / "bin/hookseal"
+    command = user.unpack(package("hookseal-cli-*64.tar.gz")) / "bin/hookseal"
     user.check_command(*on_old_glibc(user, old, command))

@@ -73,7 +73,7 @@ def test_go_with_the_c_archive(user, git_url):
 
 
 def test_command(user):
-    command = user.unpack(package("hookseal-cli-*.tar.gz")) / "bin/hookseal"
+    command = user.unpack(package("hookseal-cli-*64.tar.gz")) / "bin/hookseal"
     user.check_command(NO_COMPILER, command)
     version = json.loads((ROOT / "package.json").read_bytes())["version"]
     assert user.run(command, "--version") == f"hookseal {version}\n"
