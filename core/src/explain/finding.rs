@@ -4,67 +4,64 @@ use std::fmt;
 
 use crate::errors::ErrorCode;
 
-/// What [`Verifier::explain`](crate::Verifier::explain) found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ExplanationCode {
+macro_rules! explanation_codes {
+    ($($(#[$doc:meta])* $code:ident = $name:expr;)*) => {
+        /// What [`Verifier::explain`](crate::Verifier::explain) found.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum ExplanationCode {
+            $($(#[$doc])* $code,)*
+        }
+
+        impl ExplanationCode {
+            pub(crate) const ALL: &[Self] = &[$(Self::$code),*];
+
+            /// The code as every language spells it, such as `body_reserialized`.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$code => $name,)*
+                }
+            }
+        }
+    };
+}
+
+explanation_codes! {
     /// The request verifies.
-    Ok,
+    Ok = "ok";
     /// The timestamp is the right time in the wrong unit.
-    TimestampInMilliseconds,
+    TimestampInMilliseconds = "timestamp_in_milliseconds";
     /// Only the time is off.
-    GenuineButStale,
+    GenuineButStale = "genuine_but_stale";
     /// The sender keyed with the secret's text.
-    SecretUsedAsText,
+    SecretUsedAsText = "secret_used_as_text";
     /// It matches with other line ends, another ending or a byte order mark.
-    BodyWhitespaceChanged,
+    BodyWhitespaceChanged = "body_whitespace_changed";
     /// It matches the same JSON, written another way.
-    BodyReserialized,
+    BodyReserialized = "body_reserialized";
     /// It matches the decoded body.
-    BodyBase64Encoded,
+    BodyBase64Encoded = "body_base64_encoded";
     /// The body is empty.
-    BodyEmpty,
+    BodyEmpty = "body_empty";
     /// The headers are another provider's.
-    OtherProvider,
+    OtherProvider = "other_provider";
     /// A header is missing.
-    MissingHeader,
+    MissingHeader = ErrorCode::MissingHeader.as_str();
     /// A header is malformed.
-    MalformedHeader,
+    MalformedHeader = ErrorCode::MalformedHeader.as_str();
     /// None of the usual mistakes.
-    WrongSecretOrBody,
+    WrongSecretOrBody = "wrong_secret_or_body";
     /// It matches the URL with another scheme, ending or query.
-    UrlDiffers,
+    UrlDiffers = "url_differs";
     /// It matches the secret without the comment that an env file left on it.
-    SecretHasComment,
+    SecretHasComment = "secret_has_comment";
     /// The secret is one of the vendor's API keys or tokens.
-    SecretWrongKind,
+    SecretWrongKind = "secret_wrong_kind";
     /// The body is compressed, or was when it was sent.
-    BodyCompressed,
+    BodyCompressed = "body_compressed";
 }
 
 impl ExplanationCode {
-    /// The code as every language spells it, such as `body_reserialized`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::TimestampInMilliseconds => "timestamp_in_milliseconds",
-            Self::GenuineButStale => "genuine_but_stale",
-            Self::SecretUsedAsText => "secret_used_as_text",
-            Self::BodyWhitespaceChanged => "body_whitespace_changed",
-            Self::BodyReserialized => "body_reserialized",
-            Self::BodyBase64Encoded => "body_base64_encoded",
-            Self::BodyEmpty => "body_empty",
-            Self::OtherProvider => "other_provider",
-            Self::MissingHeader => ErrorCode::MissingHeader.as_str(),
-            Self::MalformedHeader => ErrorCode::MalformedHeader.as_str(),
-            Self::WrongSecretOrBody => "wrong_secret_or_body",
-            Self::UrlDiffers => "url_differs",
-            Self::SecretHasComment => "secret_has_comment",
-            Self::SecretWrongKind => "secret_wrong_kind",
-            Self::BodyCompressed => "body_compressed",
-        }
-    }
-
     pub(super) fn saying(self, message: impl fmt::Display) -> Explanation {
         Explanation { code: self, message: message.to_string() }
     }

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use crate::errors::{Error, ErrorCode, Reason};
+use crate::explain::ExplanationCode;
 use crate::receive::answer::Answer;
 use crate::receive::reading::DEFAULT_MAX_BODY_BYTES;
 use crate::signer::Signer;
@@ -82,6 +83,11 @@ pub fn internal() -> Error {
 /// Every code, for generated types.
 pub fn error_codes() -> &'static [ErrorCode] {
     ErrorCode::ALL
+}
+
+/// Every code of `explain`, for generated types.
+pub fn explanation_codes() -> &'static [ExplanationCode] {
+    ExplanationCode::ALL
 }
 
 pub fn error_code(number: i32) -> Option<ErrorCode> {
