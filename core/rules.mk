@@ -1,10 +1,10 @@
 LANGUAGES += rust
 TESTS += test-rust
-LINTS += lint-rust
+LINTS += lint-layers lint-rust
 
 RUNNER_rust := $(TARGET)/release/examples/runner
 
-.PHONY: build-rust test-rust lint-rust
+.PHONY: build-rust test-rust lint-layers lint-rust
 
 build-rust: rust
 	cargo build --quiet --locked --release -p hookseal --example runner
@@ -19,3 +19,11 @@ lint-rust: rust
 	cargo fmt --all --check
 	cargo clippy --quiet --locked --workspace --all-targets --all-features -- -D warnings
 	cargo clippy --quiet --locked -p hookseal --no-default-features -- -D warnings
+
+# Each layer may use only those before it.
+CORE_LAYERS := errors system crypto request scheme providers verifier signer explain receive host
+
+lint-layers: $(call python_deps,tools)
+	$(VENV)/bin/mypy --strict --python-version 3.10 scripts/check_layers.py
+	$(PYTHON) scripts/check_layers.py core/src $(CORE_LAYERS)
+	for folder in bindings-{c,node,python}/src; do $(PYTHON) scripts/check_layers.py $$folder; done

@@ -6,7 +6,8 @@ use std::ptr;
 use hookseal_core::host;
 
 use crate::output::{hookseal_text, write_text};
-use crate::status::{hookseal_status, report};
+use crate::report::report;
+use crate::status::hookseal_status;
 
 /// The library's version, such as "0.1.0". The text is static.
 #[unsafe(no_mangle)]

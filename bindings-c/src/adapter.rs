@@ -6,7 +6,8 @@ use hookseal_core::{Answer, Error, ErrorCode, Outcome, Verifier, host};
 
 use crate::input::{Pairs, bytes, hookseal_pair, listed, packed, text};
 use crate::output::{hookseal_answer, hookseal_delivery, hookseal_error, required, write_answer, write_delivery};
-use crate::status::{hookseal_status, report};
+use crate::report::report;
+use crate::status::hookseal_status;
 use crate::verifier::{Request, hookseal_verifier};
 
 /// Runs `decide`, which gives the outcome and, for an event, the verifier that knows its answer.

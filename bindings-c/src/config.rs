@@ -8,7 +8,8 @@ use zeroize::Zeroizing;
 
 use crate::input::{bytes, free, handle, text};
 use crate::output::{hookseal_error, required};
-use crate::status::{hookseal_status, report};
+use crate::report::report;
+use crate::status::hookseal_status;
 
 /// The secrets and options of a verifier or signer. They are checked when one is made from them.
 #[derive(Default)]

@@ -7,6 +7,7 @@ pub mod config;
 pub mod input;
 pub mod output;
 pub mod reading;
+pub mod report;
 pub mod signer;
 pub mod status;
 pub mod verifier;

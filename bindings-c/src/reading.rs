@@ -8,7 +8,8 @@ use hookseal_core::{Answer, Context, Error, Outcome, Verifier};
 use crate::adapter::conclude;
 use crate::input::{Pairs, bytes, hookseal_pair, listed, packed, text};
 use crate::output::{hookseal_answer, hookseal_delivery, hookseal_error, required, write_answer};
-use crate::status::{hookseal_status, report};
+use crate::report::report;
+use crate::status::hookseal_status;
 use crate::verifier::{hookseal_verifier, with_option};
 
 /// What an adapter knows of a request's stream.

@@ -8,7 +8,8 @@ use zeroize::Zeroizing;
 use crate::config::{construct, hookseal_config};
 use crate::input::{Pairs, bytes, free, handle, hookseal_pair, listed, packed, text};
 use crate::output::{header_lines, hookseal_error, hookseal_text, write_text};
-use crate::status::{hookseal_status, report};
+use crate::report::report;
+use crate::status::hookseal_status;
 
 /// Signs bodies as a provider would.
 pub struct hookseal_signer(Signer);

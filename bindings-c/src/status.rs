@@ -1,10 +1,8 @@
-//! Statuses, and the guard that every entry point runs under.
+//! What a call came to.
 
 use std::ffi::{c_char, c_int};
 
-use hookseal_core::{Error, ErrorCode, ErrorKind, host};
-
-use crate::output::{hookseal_error, write_error};
+use hookseal_core::{ErrorCode, ErrorKind, host};
 
 /// What a call came to. The numbers never change, and later versions may add more.
 #[repr(C)]
@@ -61,15 +59,6 @@ impl From<ErrorCode> for hookseal_status {
     }
 }
 
-/// Runs `call`, and reports its failure or panic through `error`.
-#[inline]
-pub(crate) unsafe fn report(error: *mut hookseal_error, call: impl FnOnce() -> Result<(), Error>) -> hookseal_status {
-    match host::guard(call).flatten() {
-        Ok(()) => hookseal_status::HooksealOk,
-        Err(failure) => unsafe { write_error(error, &failure) },
-    }
-}
-
 /// The status as every language spells it: "ok", "signature_mismatch" and so on, or "unknown". The text is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn hookseal_status_name(status: c_int) -> *const c_char {
@@ -90,10 +79,4 @@ pub extern "C" fn hookseal_status_kind(status: c_int) -> hookseal_kind {
         Some(ErrorKind::Verification) => hookseal_kind::HooksealKindVerification,
         _ => hookseal_kind::HooksealKindOther,
     }
-}
-
-#[cfg(feature = "test-panic")]
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn hookseal_test_panic(error: *mut hookseal_error) -> hookseal_status {
-    unsafe { report(error, || panic!("asked for by a test")) }
 }

@@ -11,7 +11,8 @@ use crate::output::{
     hookseal_delivery, hookseal_error, hookseal_explanation, hookseal_text, write_delivery, write_explanation,
     write_text,
 };
-use crate::status::{hookseal_status, report};
+use crate::report::report;
+use crate::status::hookseal_status;
 
 /// Prepared keys and settings for one endpoint.
 pub struct hookseal_verifier(pub(crate) Verifier);

@@ -49,3 +49,24 @@ fn ed25519_does_not_copy_the_body() {
         assert!(bytes_allocated_by(|| assert!(verifier.verify(&headers, &body).is_ok())) < 1000);
     }
 }
+
+#[test]
+fn a_description_verifies_without_allocating() {
+    let scheme =
+        r#"{"header":"Sig","label":"v1=","signed":"{time}.{body}","time":{"label":"t="},"id":{"header":"Id"}}"#;
+    let options = Options::new().scheme(scheme);
+    let headers = Signer::with_options(["key"], &options).unwrap().sign(b"{}").unwrap();
+    let verifier = Verifier::with_options(["key"], &options).unwrap();
+    assert_eq!(bytes_allocated_by(|| assert!(verifier.verify(&headers, b"{}").is_ok())), 0);
+}
+
+#[test]
+fn explain_works_in_proportion_to_the_body_however_deep() {
+    let secret = generate_secret().unwrap();
+    let (headers, verifier) = (Signer::new(&secret).unwrap().sign(b"{}").unwrap(), Verifier::new(&secret).unwrap());
+    let cost = |depth| {
+        let body = ["[".repeat(depth), "]".repeat(depth)].concat();
+        bytes_allocated_by(|| drop(verifier.explain(&headers, body.as_bytes(), &hookseal::Context::new())))
+    };
+    assert!(cost(2000) < 4000 * 200 && cost(20_000) < 40_000 * 200, "{} {}", cost(2000), cost(20_000));
+}

@@ -1,92 +1,98 @@
-//! What the vectors cannot say about the other providers: handshakes, new keys, and a query taken from the request.
+//! What holds for every row of the table of providers, and what the vectors cannot say of some.
 
-use hookseal::{Answer, Context, Draft, ErrorCode, Options, Outcome, Signer, Verifier, host};
+mod common;
+
+use std::io::Write;
+
+use common::{Headers, NOW, Pair, URL, cause, context};
+use hookseal::{Context, Draft, ErrorCode, Options, Verifier, host};
 use serde_json::json;
 
-const NOW: i64 = 1_810_000_000;
-const URL: &str = "https://example.com/hook";
-
-fn new_pair(provider: &str) -> (Signer, Verifier) {
-    let options = Options::new().provider(provider);
-    let (secret, public_key) = host::generate_keys(&options).unwrap();
-    let verifier = Verifier::with_options([public_key.as_ref().unwrap_or(&secret)], &options).unwrap();
-    (Signer::with_options([secret], &options).unwrap(), verifier)
-}
-
-/// Nothing when the body is delivered to the application.
-fn answer(signer: &Signer, verifier: &Verifier, body: &str) -> Option<Answer> {
-    let headers = signer.sign(body.as_bytes()).unwrap();
-    match verifier.receive(&headers, body.as_bytes(), &Context::new()).unwrap() {
-        Outcome::Answer(answer) => Some(answer),
-        Outcome::Deliver(_) => None,
+/// A body that has the members which the provider reads.
+fn event_for(verifier: &Verifier) -> Vec<u8> {
+    let mut body = json!({});
+    let mut put = |path: &str, value| *path.split('.').fold(&mut body, |object, name| &mut object[name]) = value;
+    put(host::body_id_field(verifier).unwrap_or("a"), json!("evt_1"));
+    if let Some((path, time)) = host::body_time_field(verifier, NOW) {
+        put(path, time.parse().unwrap());
     }
+    body.to_string().into_bytes()
 }
 
 #[test]
 fn every_provider_verifies_what_it_signs_with_new_keys() {
-    assert!(hookseal::providers().any(|provider| provider == "stripe"));
-    for provider in hookseal::providers() {
-        let (signer, verifier) = new_pair(provider);
-        if !host::signs_body(&verifier) {
-            continue;
-        }
-        let mut body = json!({});
-        let mut put = |path: &str, value| *path.split('.').fold(&mut body, |object, name| &mut object[name]) = value;
-        put(host::body_id_field(&verifier).unwrap_or("a"), json!("evt_1"));
-        if let Some((path, time)) = host::body_time_field(&verifier, NOW) {
-            put(path, time.parse().unwrap());
-        }
-        let body = body.to_string().into_bytes();
+    let (signing_the_body, others): (Vec<_>, Vec<_>) =
+        hookseal::providers().partition(|provider| host::signs_body(&Pair::of(provider).verifier));
+    assert_eq!(others, ["adyen", "mailgun"]);
+    for provider in signing_the_body {
+        let Pair { signer, verifier } = Pair::of(provider);
+        let body = event_for(&verifier);
         let url = host::url_for_body(&verifier, URL, &body);
         let headers = signer.sign_with(&body, &Draft::new().id("evt_1").timestamp(NOW).url(&*url)).unwrap();
         let check = |verifier: &Verifier| verifier.verify_with(&headers, &body, &Context::new().at(NOW).url(&*url));
 
         let delivery = check(&verifier).unwrap_or_else(|error| panic!("{provider}: {error}"));
         assert!(delivery.id().is_none_or(|id| id == "evt_1") && delivery.body_signed(), "{provider}");
+        assert_eq!(delivery.timestamp(), host::signs_time(&verifier).then_some(NOW), "{provider}");
         assert_eq!(check(&host::verifier_of(&signer)).unwrap().key_index(), 0, "{provider}");
-        assert_eq!(check(&new_pair(provider).1).unwrap_err().code(), ErrorCode::SignatureMismatch, "{provider}");
+        assert_eq!(check(&Pair::of(provider).verifier).unwrap_err().code(), ErrorCode::SignatureMismatch, "{provider}");
+        assert!(!host::likely_providers(&headers, &body).is_empty(), "{provider}");
     }
 }
 
 #[test]
-fn slack_gets_its_challenge_back() {
-    let (signer, verifier) = new_pair("slack");
-    let reply = answer(&signer, &verifier, r#"{"token":"t","challenge":"c\u0031","type":"url_verification"}"#).unwrap();
-    assert_eq!((reply.status, &*reply.body, reply.cause), (200, "c1", None));
-    for event in [
-        r#"{"type":"event_callback","challenge":"c1"}"#,
-        r#"{"event":{"type":"url_verification","challenge":"c1"}}"#,
-        "command=%2Fgo&type=url_verification&challenge=c1",
-    ] {
-        assert!(answer(&signer, &verifier, event).is_none(), "{event}");
+fn a_printed_description_verifies_what_its_provider_signs() {
+    let descriptions = hookseal::providers().filter_map(|name| Some((name, host::description(name).unwrap().ok()?)));
+    let mut count = 0;
+    for (provider, description) in descriptions {
+        let (secret, public_key) = host::generate_keys(&Options::new().provider(provider)).unwrap();
+        let sender = Pair::keyed(provider, &secret);
+        let own = Verifier::with_options([public_key.unwrap_or(secret)], &Options::new().scheme(description)).unwrap();
+        let body = event_for(&own);
+        assert!(own.verify_with(&sender.sign(&body), &body, &context()).is_ok(), "{provider}");
+        count += 1;
+    }
+    assert!(count > 70);
+    assert!(host::description("twilio").unwrap().is_err());
+}
+
+#[test]
+fn a_misspelt_provider_is_named_and_a_misplaced_secret_is_not() {
+    let refusal = |name| Verifier::with_options(["key"], &Options::new().provider(name)).unwrap_err().to_string();
+    for (typed, meant) in [("strpe", "stripe"), ("GitHub ", "github"), ("lemonsqueezy", "lemon-squeezy")] {
+        assert!(refusal(typed).contains(&format!("Did you mean \"{meant}\"?")), "{typed}");
+    }
+    assert!(!refusal("whsec_abcdef").contains("abcdef") && !refusal("acme").contains("Did you mean"));
+}
+
+#[test]
+fn a_default_admits_a_retry_with_its_first_time_but_no_time_ahead() {
+    for (provider, oldest, newest) in [("linear", 28_800, 60), ("discord", 900, 300)] {
+        let pair = Pair::of(provider);
+        let body = event_for(&pair.verifier);
+        let headers = pair.sign(&body);
+        let code_at =
+            |now| pair.verifier.verify_with(&headers, &body, &context().at(now)).err().map(|error| error.code());
+        assert_eq!([NOW + oldest, NOW - newest].map(code_at), [None, None]);
+        assert_eq!(code_at(NOW + oldest + 1), Some(ErrorCode::TimestampTooOld));
+        assert_eq!(code_at(NOW - newest - 1), Some(ErrorCode::TimestampTooNew));
     }
 }
 
 #[test]
-fn discord_pings_are_answered_and_its_events_are_not() {
-    let (signer, verifier) = new_pair("discord");
-    for (ping, status, body) in [(r#"{"id":"1","type": 1}"#, 200, r#"{"type":1}"#), (r#"{"type":0}"#, 204, "")] {
-        let reply = answer(&signer, &verifier, ping).unwrap();
-        assert_eq!((reply.status, &*reply.body), (status, body));
-        assert_eq!(reply.headers, [("content-type", "application/json".to_owned())]);
-    }
-    for event in [r#"{"type":1,"event":{"type":"ENTITLEMENT_CREATE"}}"#, r#"{"data":{"type":1},"type":2}"#] {
-        assert!(answer(&signer, &verifier, event).is_none(), "{event}");
-    }
-}
-
-#[test]
-fn a_forged_handshake_is_refused() {
-    for (provider, body) in [("slack", r#"{"type":"url_verification","challenge":"c"}"#), ("discord", r#"{"type":1}"#)]
-    {
-        let reply = answer(&new_pair(provider).0, &new_pair(provider).1, body).unwrap();
-        assert_eq!((reply.status, reply.cause.unwrap().code()), (401, ErrorCode::SignatureMismatch));
+fn only_the_first_four_signatures_are_checked_against_a_public_key() {
+    for provider in ["discord", "sendgrid"] {
+        let pair = Pair::of(provider);
+        let (name, forged) = Pair::of(provider).sign("{}").pop().unwrap();
+        let after = |count| [vec![(name, forged.clone()); count], pair.sign("{}")].concat();
+        assert!(pair.post(&after(3), "{}").is_none());
+        assert_eq!(cause(&pair.post(&after(4), "{}").unwrap()), (401, Some(ErrorCode::SignatureMismatch)));
     }
 }
 
 #[test]
 fn twilio_json_verifies_with_the_query_of_the_request() {
-    let (signer, verifier) = new_pair("twilio");
+    let Pair { signer, verifier } = Pair::of("twilio");
     assert_eq!(host::url_for_body(&verifier, URL, b"a=1"), URL);
     let called = host::url_for_body(&verifier, URL, b"{}");
     let query = "bodySHA256=44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a";
@@ -94,4 +100,46 @@ fn twilio_json_verifies_with_the_query_of_the_request() {
     let headers = signer.sign_with(b"{}", &Draft::new().url(&*called)).unwrap();
     assert!(verifier.verify_with(&headers, b"{}", &Context::new().url(URL).query(query)).is_ok());
     assert!(verifier.verify_with(&headers, b"{}", &Context::new().url(URL)).is_err());
+}
+
+#[test]
+fn stream_inflates_only_so_far() {
+    let gzip = |body: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+        encoder.write_all(body).and_then(|()| encoder.finish()).unwrap()
+    };
+    let pair = Pair::of("stream-chat");
+    let (event, bomb) = (br#"{"type":"message.new"}"#, vec![b' '; 1_000_000]);
+    assert!(pair.post(&pair.sign(event), gzip(event)).is_none());
+    assert_eq!(pair.post(&pair.sign(event), [gzip(event), gzip(b"more")].concat()).unwrap().status, 401);
+    assert_eq!(cause(&pair.post(&pair.sign(&bomb), gzip(&bomb)).unwrap()), (413, Some(ErrorCode::BodyTooLarge)));
+}
+
+#[test]
+fn an_events_type_comes_from_the_providers_own_place() {
+    let type_of = |provider, headers: &[(&'static str, &str)], body: &str| {
+        host::event_type(&Pair::of(provider).verifier, headers, body.as_bytes()).map(String::from)
+    };
+    assert_eq!(type_of("github", &[("X-GitHub-Event", " push")], r#"{"type":"x"}"#).unwrap(), "push");
+    assert_eq!(type_of("shopify", &[("HTTP_SHOPIFY_TOPIC", "orders/paid")], "{}").unwrap(), "orders/paid");
+    assert_eq!(type_of("slack", &[], r#"{"type":"event_callback","event":{"type":"message"}}"#).unwrap(), "message");
+    for body in [r#"{"type":"a\nb"}"#, r#"{"type":""}"#, r#"{"type":{}}"#, "type=a"] {
+        assert_eq!(type_of("stripe", &[], body), None, "{body}");
+    }
+}
+
+#[test]
+fn each_provider_gets_the_answers_that_it_wants() {
+    for (provider, status) in [("standard", 204), ("supabase", 204), ("linear", 200), ("paddle", 200), ("xero", 200)] {
+        let success = Pair::of(provider).verifier.success();
+        assert_eq!((success.status, &*success.body), (status, ""), "{provider}");
+    }
+    assert_eq!(Pair::of("storyblok").verifier.success().headers, [("content-type", "application/json".to_owned())]);
+
+    let xero = Pair::of("xero");
+    for refusal in [xero.post(&Headers::new(), "{}").unwrap(), host::unknown_endpoint(&xero.verifier)] {
+        assert!(refusal.status == 401 && refusal.body.is_empty() && refusal.cause.is_some());
+    }
+    assert_eq!(host::methods(&Pair::of("meta").verifier), ["POST", "GET"]);
+    assert_eq!(host::methods(&xero.verifier), ["POST"]);
 }

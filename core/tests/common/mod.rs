@@ -1,0 +1,63 @@
+#![allow(dead_code)]
+
+use hookseal::{Answer, Context, Draft, Error, ErrorCode, Options, Outcome, Signer, Verifier, host};
+
+pub const NOW: i64 = 1_810_000_000;
+pub const URL: &str = "https://example.com/hook";
+
+pub type Headers = Vec<(&'static str, String)>;
+
+/// A sender and a receiver that share a new key.
+pub struct Pair {
+    pub signer: Signer,
+    pub verifier: Verifier,
+}
+
+impl Pair {
+    pub fn of(provider: &str) -> Self {
+        Self::with(&Options::new().provider(provider))
+    }
+
+    pub fn with(options: &Options) -> Self {
+        let (secret, public_key) = host::generate_keys(options).unwrap();
+        let verifier = Verifier::with_options([public_key.as_ref().unwrap_or(&secret)], options).unwrap();
+        Self { signer: Signer::with_options([secret], options).unwrap(), verifier }
+    }
+
+    pub fn keyed(provider: &str, secret: &str) -> Self {
+        let signer = Signer::with_options([secret], &Options::new().provider(provider)).unwrap();
+        Self { verifier: host::verifier_of(&signer), signer }
+    }
+
+    pub fn sign(&self, body: impl AsRef<[u8]>) -> Headers {
+        self.signer.sign_with(body.as_ref(), &Draft::new().id("evt_1").timestamp(NOW).url(URL)).unwrap()
+    }
+
+    /// Nothing when the body is delivered to the application.
+    pub fn post(&self, headers: &Headers, body: impl AsRef<[u8]>) -> Option<Answer> {
+        answer_in(self.verifier.receive(headers, body.as_ref(), &context()))
+    }
+
+    pub fn post_signed(&self, body: &str) -> Option<Answer> {
+        self.post(&self.sign(body), body)
+    }
+
+    pub fn without_body(&self, method: &str, query: &str) -> Answer {
+        answer_in(self.verifier.receive(&Headers::new(), b"", &context().method(method).query(query))).unwrap()
+    }
+}
+
+pub fn context() -> Context<'static> {
+    Context::new().at(NOW).url(URL)
+}
+
+pub fn answer_in(outcome: Result<Outcome, Error>) -> Option<Answer> {
+    match outcome.unwrap() {
+        Outcome::Answer(answer) => Some(answer),
+        Outcome::Deliver(_) => None,
+    }
+}
+
+pub fn cause(answer: &Answer) -> (u16, Option<ErrorCode>) {
+    (answer.status, answer.cause.as_ref().map(Error::code))
+}
