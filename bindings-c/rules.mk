@@ -40,7 +40,8 @@ test-c: build-c c-panic-library
 		$$(PKG_CONFIG_PATH=$(C_PREFIX)/lib/pkgconfig pkg-config --cflags --libs hookseal-static) -o $(BUILD)/c-api-c++
 	cc -std=c99 $(C_WARNINGS) -DWITH_TEST_PANIC -Iinclude bindings-c/tests/api.c -pthread \
 		$(call c_link,$(C_PANIC_PREFIX)) -o $(BUILD)/c-api-panic
-	valgrind --quiet --error-exitcode=1 --leak-check=full $(BUILD)/c-api-released
+	cc -std=c99 $(C_WARNINGS) -Iinclude bindings-c/tests/reading.c $(call c_link,$(C_PREFIX)) -o $(BUILD)/c-reading
+	for test in api-released reading; do valgrind --quiet --error-exitcode=1 --leak-check=full $(BUILD)/c-$$test; done
 	$(BUILD)/c-api-c++
 	$(BUILD)/c-api-panic
 	python3 tests/conformance/check.py -- $(RUNNER_c)

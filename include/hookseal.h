@@ -6,7 +6,7 @@
  * - Results go into structs that the caller provides. Their text ends with a NUL, and there is nothing to free.
  *   `delivery` and `error` may be null. `delivery` is written only on HOOKSEAL_OK, and `error` only on a failure.
  * - Only handles are freed, each by its own function, which also takes null.
- * - A verifier or signer never changes, and any number of threads may share one. There is no global state.
+ * - A verifier or signer never changes, and any number of threads may share one. No call affects another.
  * - A function whose name ends in _packed takes its pairs as one block, for languages that cannot put a pointer in a
  *   struct. Each pair is the name's length and the value's, as little-endian 32-bit numbers, then the name and value.
  */
