@@ -8,11 +8,14 @@ from check import load_cases
 from reference import outcome
 from reference.cases import common
 
+from .descriptions import signed_by_description
+
 # Separators, and characters that some host's trim, case fold, digit test or string type treats in its own way.
 ODD = [
     *" \t\r\n\0\x0b\x1c\x7f\x85\xa0.,;=|\"'\\+/-_%$:&?#0019aAzZ",
     *"\xe9\xff\xdf\u0130\u0131\u017f\u212a\u0663\uff11\u2003\u2028\u200b\ufeff\ufffd\U0001f600",
     "v1,", "v1a,", "v2a,", "whsec_", "whpk_", "whsk_", "==", ", ", "None", ".1810000000", "HTTP_", "t=1,",
+    "{", "}", "[", "${", " # ", "2027-05-11T01:46:40Z",
 ]  # fmt: skip
 # Each is exact as a double, so that JavaScript is asked the same question.
 EXTREME_TIMES = [0, -1, 1, 2**31, 2**32, 10**15, 2**53, -(2**53), 2**62, 2**63 - 1024, -(2**63)]
@@ -89,7 +92,9 @@ def change_options(rng, case):
             ("endpoint_id", ["ep_1", damage(rng, "ep_1") or "x"]),
         ]
     )
-    if "options" in case and not (case["op"] == "sign" and name == "tolerance"):
+    if "scheme" in case.get("options", {}) and rng.random() < 0.7:
+        case["options"]["scheme"] = damage(rng, case["options"]["scheme"]) or "x"
+    elif "options" in case and not (case["op"] == "sign" and name == "tolerance"):
         case["options"][name] = rng.choice(values)
 
 
@@ -145,8 +150,12 @@ CHANGES = [
 ]  # fmt: skip
 
 
+def any_vector(rng):
+    return copy.deepcopy(rng.choice(VECTORS))
+
+
 def random_case(rng):
-    case = rng.choice([fresh_standard, signed_anew, lambda rng: copy.deepcopy(rng.choice(VECTORS))])(rng)
+    case = rng.choice([fresh_standard, signed_anew, signed_by_description, any_vector, any_vector])(rng)
     for change in rng.choices(CHANGES, k=rng.choice([0, 1, 1, 1, 2, 3])):
         change(rng, case)
     if case["op"] == "sign":

@@ -1,0 +1,52 @@
+"""Random descriptions, with requests that are signed by them."""
+
+import json
+
+from reference import outcome
+from reference.cases import common, providers
+from reference.description import CHOICES, UNITS
+
+TIMES = [{"header": "Time"}, {"header": "Time"}, {"label": "t="}, {"field": "at"}, {"field": "meta.at"}]
+IDS = [{"header": "Id"}, {"header": "Id"}, {"header": ["Id", "Old-Id"]}, {"field": "id"}, {"field": "data.id"}]
+OTHER_PARTS = ["{url}", "{method}", "{header:Nonce}", "{header:Content-Type}", "{header:ID}"]
+WORDS = ["", "", ".", ".", ":", "|", "\n", " ", "::", ".1", "0", "v1", "-x-", "\u00e9"]
+WRONG_VALUES = [None, 7, True, "", "x", [], ["Sig", 7], {}, {"header": "Sig"}, "{body}", "sig", "t="]
+
+
+def random_description(rng):
+    scheme = {"header": rng.choice(["Sig", "X-Acme_Sig.1", ["Sig", "Sig-2"]])}
+    for name, values in {**CHOICES, "label": ["v1=", "sha256=", "t=s"]}.items():
+        if rng.random() < 0.35:
+            scheme[name] = rng.choice(values)
+    parts = ["{body}", *rng.sample(OTHER_PARTS, rng.choice([0, 0, 1, 2]))]
+    for name, sources, odds in (("time", TIMES, 0.9), ("id", IDS, 0.5)):
+        if rng.random() < 0.6:
+            scheme[name] = dict(rng.choice(sources))
+            parts += [f"{{{name}}}"] * (rng.random() < odds)
+    if "time" in scheme:
+        scheme["time"]["unit"] = rng.choice(UNITS)
+    rng.shuffle(parts)
+    scheme["signed"] = (
+        rng.choice(["", "", "v0:"]) + "".join(part + rng.choice(WORDS) for part in parts[:-1]) + parts[-1]
+    )
+    return scheme
+
+
+def signed_by_description(rng):
+    """A genuine request, or the attempt to sign one where the description or the request is refused."""
+    scheme = random_description(rng)
+    private, public = providers.key_pairs(scheme)[0]
+    body = rng.choice([providers.event_for(scheme, n=7)] * 4 + [b"", b"12", b"a=1.2:3"])
+    if rng.random() < 0.1:
+        scheme[rng.choice(list(scheme))] = rng.choice(WRONG_VALUES)
+    inputs = {
+        "body": body,
+        "url": rng.choice(["https://example.com/in", "https://example.com/in?a=1&b=2"]),
+        "method": rng.choice(["POST", "POST", "PUT", "PURGE"]),
+        "scheme": json.dumps(scheme, ensure_ascii=rng.random() < 0.5),
+    }
+    case = common.sign("", "ok", secrets=private, id=rng.choice([common.ID, "a:b|c", "[1]"]), **inputs)
+    headers = outcome(case).get("headers")
+    if headers and rng.random() < 0.9:
+        case = common.verify("", "ok", [list(pair) for pair in headers.items()], secrets=public, **inputs)
+    return {key: value for key, value in case.items() if key not in ("why", "expect")}
