@@ -7,7 +7,7 @@ of the request's values that refuses them unless that part can stop in only one 
 import re
 
 from .json_text import BOM
-from .refusal import require
+from .refusal import Refusal, require
 from .times import DATE_START, WIDTHS
 from .urls import Url
 
@@ -37,7 +37,7 @@ def guards(signed, unit):
             elif part == "{method}" and not (leads and not outer and inner[0] == "{url}"):
                 yield fits(lambda values: values["{method}"].upper() in METHODS)
             elif part == "{url}":
-                yield url_guard(inner[0], leads)
+                yield url_guard(inner, unit, leads)
             elif is_free_text(part):
                 yield text_guard(part, inner, unit, leads)
 
@@ -62,12 +62,27 @@ def lacks_word(part, word, leads):
     return guard
 
 
-def url_guard(neighbour, leads):
+def url_guard(inner, unit, leads):
+    neighbour = inner[0]
     if is_word(neighbour) and min(neighbour) <= " ":
         return lacks_word("{url}", neighbour, leads)
     if neighbour == "{url}" or is_free_text(neighbour):
         return None
+    if leads and any(map(is_free_text, inner)):
+        return query_guard(text_guard("{url}", inner, unit, leads))
     return fits(url_stays_out_of_json if leads else url_starts_once)
+
+
+def query_guard(as_text):
+    """The application chooses the URL up to its query, so only the query could take in part of what follows."""
+
+    def guard(values):
+        try:
+            as_text({"{url}": Url.of(values["{url}"].decode()).query[1:].encode()})
+        except Refusal as refusal:
+            raise Refusal("signature_mismatch") from refusal
+
+    return as_text and guard
 
 
 def url_stays_out_of_json(values):

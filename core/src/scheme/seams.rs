@@ -24,6 +24,8 @@ enum Seam {
     TimeWidth(usize),
     KnownMethod,
     Url(Side),
+    /// The URL's query, where an id or a header lies between it and the body.
+    Query(Stop),
     /// A part that may be any text, and the name by which a refusal calls it.
     Text(Piece, Name, Stop, Side),
 }
@@ -62,6 +64,9 @@ impl Seams {
                             Seam::Text(Piece::Url, "url".into(), Stop::Literal(text.clone()), side)
                         }
                         Piece::Id | Piece::Header(_) | Piece::Url => return None,
+                        _ if side == Side::BeforeBody && inner.iter().any(|piece| is_free_text(piece)) => {
+                            Seam::Query(Stop::before(inner, unit, side)?)
+                        }
                         _ => Seam::Url(side),
                     }),
                     Piece::Id | Piece::Header(_) => {
@@ -77,6 +82,10 @@ impl Seams {
     pub(super) fn check(&self, parts: &Parts) -> Result<()> {
         self.0.iter().try_for_each(|seam| seam.check(parts))
     }
+}
+
+fn is_free_text(piece: &Piece) -> bool {
+    matches!(piece, Piece::Id | Piece::Header(_))
 }
 
 /// Whether a number beside it must end there.
@@ -150,6 +159,10 @@ impl Seam {
             Self::Url(Side::AfterBody) if url_repeats_itself(parts.url) => {
                 "The url holds its own address again, as if part of the body had moved there. Pass it as it was sent."
             }
+            Self::Query(stop) if stop.problem(query(parts.url), Side::BeforeBody).is_some() => {
+                "The url's query holds the text that ends it in what is signed, so the next part could have moved \
+                 there. Give the sender a URL without it."
+            }
             Self::Text(piece, name, stop, side) => match stop.problem(piece.value(parts), *side) {
                 Some(problem) => return Err(Reason::MalformedHeader { header: name.clone(), problem }.into()),
                 None if matches!(stop, Stop::Json) && !has_json_edge(parts.body, *side) => {
@@ -162,6 +175,10 @@ impl Seam {
         };
         Err(Reason::Unsignable(message).into())
     }
+}
+
+fn query(url: &str) -> &[u8] {
+    Url::split(url).query.unwrap_or_default().as_bytes()
 }
 
 fn has_json_edge(body: &[u8], side: Side) -> bool {

@@ -185,3 +185,6 @@ def cuts():
         for title, expect, (id, time, body) in (("As sent", "ok", genuine), ("Cut anew", code, forged)):
             headers = {"Id": id or ID, "Time": time}
             yield case(f"{title}: {why}", expect, scheme, text, headers, body=body.encode(), **no_limit)
+    scheme, text = {"signed": "{url}.{id}.{body}", "id": {"header": "Id"}}, URL + ".a.b.BODY"
+    yield case("As sent: a url and an id", "ok", scheme, text, {"Id": "a"}, url=URL, body=b"b." + BODY)
+    yield case("Cut anew: a url and an id", MISMATCH, scheme, text, {"Id": "b"}, url=URL + ".a")
