@@ -9,7 +9,8 @@ function loadWasm() {
   const binary = atob(require("./wasm/inline.cjs"));
   const bytes = new Uint8Array(binary.length);
   for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-  return wasmBackend(new WebAssembly.Module(bytes));
+  // Not by require, which would fail a bundle for a host that lacks the module.
+  return wasmBackend(new WebAssembly.Module(bytes), globalThis.process?.getBuiltinModule?.("node:crypto")?.createHmac);
 }
 
 module.exports = createApi(loadNative() ?? loadWasm());

@@ -1,3 +1,7 @@
+import type { ErrorCode, ExplanationCode, Provider } from "./names.cjs";
+
+export type { ErrorCode, ExplanationCode, Provider };
+
 /** The raw body. Text is taken as UTF-8. */
 export type Body = ArrayBufferView | ArrayBufferLike | string;
 
@@ -12,7 +16,9 @@ export type Secrets = string | null | undefined | readonly (string | null | unde
 
 export interface SignerOptions {
   /** One of {@link providers}. The default is `"standard"`. */
-  provider?: string | null | undefined;
+  provider?: Provider | (string & {}) | null | undefined;
+  /** In place of `provider`: a description of how the sender signs, as an object or as JSON text. */
+  scheme?: object | string | null | undefined;
   /** The endpoint that `v2a` signatures are bound to. */
   endpointId?: string | null | undefined;
 }
@@ -20,10 +26,14 @@ export interface SignerOptions {
 export interface VerifierOptions extends SignerOptions {
   /** How far the signed time may be from now, either way: whole seconds, 1 or more. */
   tolerance?: number | null | undefined;
+  /** For the provider `meta`: the text typed into its dashboard, which its handshake must bring. */
+  verifyToken?: string | null | undefined;
+  /** `false` leaves the Standard Webhooks endpoint challenge unanswered. */
+  challenge?: boolean | null | undefined;
 }
 
 interface RequestLine {
-  /** The public URL that the sender calls, for a provider that signs it. */
+  /** The public URL that the sender calls, with its query: for a provider that signs it, and for a handshake by GET. */
   url?: string | URL | null | undefined;
   /** For a provider that signs it. The default is `"POST"`. */
   method?: string | null | undefined;
@@ -39,6 +49,8 @@ export interface SignOptions extends RequestLine {
   id?: string | null | undefined;
   /** The time of this attempt. The default is the clock. */
   timestamp?: Time | null | undefined;
+  /** The values of other headers that the scheme signs. */
+  headers?: RequestHeaders | null | undefined;
 }
 
 /** A genuine event. */
@@ -51,15 +63,29 @@ export interface Delivery {
   readonly keyIndex: number;
   /** Whether there is an id and the signature covers it. */
   readonly idSigned: boolean;
-  /** The bytes that were verified. They are not a copy. */
+  /** False for the few providers whose signature covers only some fields of the body. */
+  readonly bodySigned: boolean;
+  /** The bytes that were verified. Only those in a `SharedArrayBuffer` are copied. */
   readonly body: Uint8Array;
   /** Parses the body. Throws a {@link VerificationError} with the code `invalid_json`. */
   json<T = unknown>(): T;
 }
 
+/** What to do with a request: handle its `delivery` if it has one, and send the answer. */
+export interface Outcome {
+  /** Set only for a genuine event. */
+  readonly delivery: Delivery | null;
+  /** The answer's status. For an event, it is the success that its provider wants. */
+  readonly status: number;
+  readonly headers: Record<string, string>;
+  readonly body: string;
+  /** Why the request is refused. It is for your log, never for the sender. */
+  readonly error: Error | null;
+}
+
 export interface Explanation {
   /** `"ok"`, or a cause such as `"body_reserialized"`. */
-  readonly code: string;
+  readonly code: ExplanationCode;
   /** The cause and the fix, safe to log. */
   readonly message: string;
 }
@@ -79,6 +105,8 @@ export class Verifier {
   constructor(secrets: Secrets, options?: VerifierOptions | null);
   /** @throws {VerificationError} unless the request is genuine and fresh. */
   verify(headers: RequestHeaders, body: Body, options?: VerifyOptions | null): Delivery;
+  /** Also answers handshakes, and refuses without throwing. It throws only for the application's own mistake. */
+  receive(headers: RequestHeaders, body: Body, options?: VerifyOptions | null): Outcome;
   /** Tries the usual mistakes, for a person who is debugging. It never makes a request count as verified. */
   explain(headers: RequestHeaders, body: Body, options?: VerifyOptions | null): Explanation;
   /** The value of the response header that answers an endpoint challenge. */
@@ -109,7 +137,7 @@ export const version: string;
 export class Error extends globalThis.Error {
   constructor(code: string, message: string);
   /** Such as `"signature_mismatch"`. */
-  readonly code: string;
+  readonly code: ErrorCode;
 }
 
 /** The application's mistake: a bad secret or option. */
@@ -131,6 +159,8 @@ export interface AdapterOptions<Args extends unknown[]> {
   url?: string | URL | ((...request: Args) => Awaitable<string | URL | null | undefined>) | null | undefined;
   /** Called with the cause of each refusal. The default is one line to `console.warn`. */
   onRefusal?: ((error: Error, ...request: Args) => unknown) | null | undefined;
+  /** For development: adds the cause that `explain` finds to each refusal's error. */
+  explain?: boolean | null | undefined;
 }
 
 /** The part of `http.IncomingMessage` that is named here, so that these types need no `@types/node`. */
@@ -142,25 +172,98 @@ export interface NodeRequest {
   delivery?: Delivery;
 }
 
-/** Middleware for Express and `node:http`. It calls `next()` only for a genuine event, with `req.delivery` set. */
+/**
+ * Middleware for Express and NestJS. It calls `next()` only for a genuine event, with `req.delivery` set, and
+ * `next(error)` for an error. For `node:http`, use {@link webhookListener}.
+ */
 export function webhookMiddleware<Req extends NodeRequest = NodeRequest>(
   verifier: VerifierSource<[req: Req]>,
   options?: AdapterOptions<[req: Req]> | null,
 ): (req: Req, res: unknown, next: (error?: unknown) => unknown) => Promise<void>;
 
+/** The part of `http.ServerResponse` that is named here. */
+export interface NodeResponse {
+  statusCode: number;
+  setHeader(name: string, value: string): unknown;
+  end(body?: string | Uint8Array): unknown;
+}
+
+/**
+ * A request listener for `node:http`, `node:http2`, Express and Cloud Functions. `handler` runs only for a genuine event.
+ * If it sends nothing, the sender gets the success answer that it wants; a handler that takes `res` and returns no
+ * promise must answer by itself. An error is logged and answered with a 500.
+ */
+export function webhookListener<Req extends NodeRequest = NodeRequest, Res = NodeResponse>(
+  verifier: VerifierSource<[req: Req, res: Res]>,
+  handler: (delivery: Delivery, req: Req, res: Res) => unknown,
+  options?: AdapterOptions<[req: Req, res: Res]> | null,
+): (req: Req, res: Res) => Promise<void>;
+
+/** The part of a `FastifyRequest` that is named here. Annotate your own parameter to have all of it. */
+export interface PluginRequest {
+  headers: NodeRequest["headers"];
+  params: any;
+  query: any;
+}
+
+/**
+ * A Fastify plugin with one route, at the `prefix` that it is registered with. `handler` runs only for a genuine event.
+ * If it neither sends nor returns anything, the sender gets the success answer that it wants.
+ */
+export function webhookPlugin<Req = PluginRequest, Reply = any>(
+  verifier: VerifierSource<[request: Req, reply: Reply]>,
+  handler: (delivery: Delivery, request: Req, reply: Reply) => unknown,
+  options?: AdapterOptions<[request: Req, reply: Reply]> | null,
+): (fastify: any, options: { route?: object }) => Promise<void>;
+
+type ByName<Value> = { readonly [name: string]: Value | undefined } | null | undefined;
+
+/** An event from API Gateway (payload version 1 or 2), a function URL or an Application Load Balancer. */
+export interface LambdaEvent {
+  headers?: ByName<string>;
+  multiValueHeaders?: ByName<readonly string[]>;
+  body?: string | null | undefined;
+  isBase64Encoded?: boolean | undefined;
+  httpMethod?: string | undefined;
+  pathParameters?: ByName<string>;
+  rawQueryString?: string | undefined;
+  queryStringParameters?: ByName<string>;
+  multiValueQueryStringParameters?: ByName<readonly string[]>;
+  requestContext?: object | undefined;
+}
+
+export interface LambdaResult {
+  statusCode: number;
+  headers?: Record<string, string>;
+  multiValueHeaders?: Record<string, string[]>;
+  body: string;
+  isBase64Encoded: boolean;
+}
+
+/**
+ * An AWS Lambda handler that runs `handler` only for a genuine event. If `handler` returns nothing, the sender gets the
+ * success answer that it wants.
+ */
+export function webhookLambda<Event extends LambdaEvent = LambdaEvent, Context = unknown, Result = void>(
+  verifier: VerifierSource<[event: Event, context: Context]>,
+  handler: (delivery: Delivery, event: Event, context: Context) => Awaitable<Result>,
+  options?: AdapterOptions<[event: Event, context: Context]> | null,
+): (event: Event, context?: Context) => Promise<Exclude<Result, void | null> | LambdaResult>;
+
 /**
  * A Fetch handler that runs `handler` only for a genuine event, with a request whose body can be read again.
+ * If `handler` returns nothing, the sender gets the success answer that it wants.
  * Arguments after the request, such as a Worker's `env`, are passed on to every function given here.
  */
 export function webhookHandler<Rest extends unknown[] = []>(
   verifier: VerifierSource<[request: Request, ...rest: Rest]>,
-  handler: (delivery: Delivery, request: Request, ...rest: Rest) => Awaitable<Response>,
+  handler: (delivery: Delivery, request: Request, ...rest: Rest) => Awaitable<Response | null | void>,
   options?: AdapterOptions<[request: Request, ...rest: Rest]> | null,
 ): (request: Request, ...rest: Rest) => Promise<Response>;
 /** The same, where only the function that picks the verifier names the further arguments. */
 export function webhookHandler<Rest extends unknown[]>(
   verifier: VerifierSource<[request: Request, ...rest: Rest]>,
-  handler: NoInfer<(delivery: Delivery, request: Request, ...rest: Rest) => Awaitable<Response>>,
+  handler: NoInfer<(delivery: Delivery, request: Request, ...rest: Rest) => Awaitable<Response | null | void>>,
   options?: NoInfer<AdapterOptions<[request: Request, ...rest: Rest]>> | null,
 ): (request: Request, ...rest: Rest) => Promise<Response>;
 

@@ -12,6 +12,9 @@ export const {
   verifyWebhook,
   version,
   webhookHandler,
+  webhookLambda,
+  webhookListener,
   webhookMiddleware,
+  webhookPlugin,
 } = hookseal;
 export default hookseal;

@@ -12,7 +12,7 @@ NODE_TEST := --expose-gc --test --test-reporter=spec bindings-node/test/*.test.m
 WASM_TARGET := wasm32-unknown-unknown
 
 .PHONY: node build-node build-wasm build-node-panic build-wasm-panic build-servers-node
-.PHONY: test-node test-wasm lint-node bench-node soak-node
+.PHONY: node-types test-node test-wasm lint-node bench-node soak-node
 
 node:
 	@scripts/need nodejs:node npm:npm
@@ -40,6 +40,9 @@ build-wasm-panic: rust
 	scripts/cross-cargo $(WASM_TARGET) build --locked -p hookseal-node --features test-panic
 
 build-servers-node: build-node build-wasm $(NODE_TOOLS)
+
+node-types: build-node
+	node bindings-node/tools/names.mjs >bindings-node/names.d.cts
 
 test-node: build-node build-node-panic $(NODE_TOOLS)
 	PANIC_NATIVE=$(TARGET)/debug/libhookseal_node.$(if $(filter Darwin,$(shell uname)),dylib,so) node $(NODE_TEST)

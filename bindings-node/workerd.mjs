@@ -4,7 +4,9 @@ import compiled from "./wasm/hookseal.wasm";
 import api from "./lib/api.cjs";
 import wasm from "./lib/wasm.cjs";
 
-const hookseal = api.createApi(wasm.wasmBackend(compiled));
+// A Worker has this only with nodejs_compat.
+const createHmac = globalThis.process?.getBuiltinModule?.("node:crypto")?.createHmac;
+const hookseal = api.createApi(wasm.wasmBackend(compiled, createHmac));
 
 export const {
   ConfigError,
@@ -18,6 +20,9 @@ export const {
   verifyWebhook,
   version,
   webhookHandler,
+  webhookLambda,
+  webhookListener,
   webhookMiddleware,
+  webhookPlugin,
 } = hookseal;
 export default hookseal;

@@ -1,20 +1,19 @@
 "use strict";
 
 /** @import * as Public from "../index.cjs" */
-/** @import { Backend, Handle, Receive } from "./internal.cjs" */
+/** @import { AnswerReply, Backend, Handle, Host } from "./internal.cjs" */
 
 const { optionalText, optionsObject, secretText, settings, unixSeconds, urlText } = require("./arguments.cjs");
 const { Core } = require("./core.cjs");
-const { Delivery } = require("./delivery.cjs");
-const { Endpoint } = require("./endpoint.cjs");
 const { ConfigError, HooksealError, VerificationError } = require("./errors.cjs");
-const { fetchHandler } = require("./fetch.cjs");
-const { HeaderFilter, headerLines, wireBytes } = require("./headers.cjs");
-const { middleware } = require("./middleware.cjs");
+const { HeaderFilter, headerLines } = require("./headers.cjs");
+const { Outcome } = require("./outcome.cjs");
 
 const VERIFY_OPTIONS = ["now", "url", "method"];
-const SIGN_OPTIONS = ["id", "timestamp", "url", "method"];
+const SIGN_OPTIONS = ["id", "timestamp", "url", "method", "headers"];
 const NO_URL_OR_METHOD = [undefined, undefined];
+/** An application may give each tenant a scheme of its own. */
+const REMEMBERED_SCHEMES = 256;
 
 /**
  * The package's public face, over either back end.
@@ -23,32 +22,40 @@ const NO_URL_OR_METHOD = [undefined, undefined];
 function createApi(backend) {
   const core = new Core(backend);
   /**
-   * Shared, so that a verifier built for a single request need not ask the core about its headers again.
-   * @type {Map<string | null, Map<string, boolean>>}
+   * What the core has said of each provider or scheme, so that a verifier built for one request need not ask again.
+   * @type {Map<string, { readHeaders: Map<string, boolean>, success?: AnswerReply }>}
    */
-  const answersByProvider = new Map();
-  const standardFilter = filterFor(null, null);
-  /** @type {Receive} */
-  let receive;
+  const factsByScheme = new Map();
+  const standardFilter = filterFor(null);
+  /** @type {Host} */
+  let host;
+
+  /** @param {string[]} given a verifier's settings */
+  function factsFor(given) {
+    const scheme = given.find((_, index) => index % 2 === 1 && /^(provider|scheme)$/.test(given[index - 1])) ?? "";
+    let facts = factsByScheme.get(scheme);
+    if (facts === undefined) {
+      if (factsByScheme.size === REMEMBERED_SCHEMES) factsByScheme.clear();
+      factsByScheme.set(scheme, (facts = { readHeaders: new Map() }));
+    }
+    return facts;
+  }
 
   /**
    * @param {Handle | null} verifier nothing for the one-line form
-   * @param {string | null} provider
+   * @param {Map<string, boolean>} [answers]
    */
-  function filterFor(verifier, provider) {
-    const answers = answersByProvider.get(provider) ?? new Map();
-    answersByProvider.set(provider, answers);
-    return new HeaderFilter(answers, (name) => core.call("reads_header", { on: verifier, fields: [name] }));
+  function filterFor(verifier, answers) {
+    return new HeaderFilter((name) => core.call("reads_header", { on: verifier, fields: [name] }), answers);
   }
 
   /**
    * @param {"verifier" | "signer"} className
    * @param {Public.Secrets} secrets
-   * @param {object | null | undefined} options
+   * @param {string[]} given
    */
-  function open(className, secrets, options) {
-    const list = Array.from(Array.isArray(secrets) ? secrets : [secrets], secretText);
-    return core.open(className, list, settings(options));
+  function open(className, secrets, given) {
+    return core.open(className, Array.from(Array.isArray(secrets) ? secrets : [secrets], secretText), given);
   }
 
   /**
@@ -63,6 +70,7 @@ function createApi(backend) {
 
   class Verifier {
     #handle;
+    #facts;
     #filter;
 
     /**
@@ -70,24 +78,29 @@ function createApi(backend) {
      * @param {Public.VerifierOptions | null} [options]
      */
     constructor(secrets, options) {
-      this.#handle = open("verifier", secrets, options);
-      this.#filter = filterFor(this.#handle, core.call("provider", { on: this.#handle }));
+      const given = settings(options);
+      this.#handle = open("verifier", secrets, given);
+      this.#facts = factsFor(given);
+      this.#filter = filterFor(this.#handle, this.#facts.readHeaders);
     }
 
     /** @type {Public.Verifier["verify"]} */
     verify(headers, body, options) {
-      const lines = headerLines(headers, this.#filter);
-      const bytes = core.bodyBytes(body);
-      if (options == null) return core.verify(this.#handle, unixSeconds(null, "now"), NO_URL_OR_METHOD, lines, bytes);
-      const [now, fields] = context(options);
-      return core.verify(this.#handle, now, fields, lines, bytes);
+      return /** @type {Public.Delivery} */ (this.#judge("verify", headers, body, options));
+    }
+
+    /** @type {Public.Verifier["receive"]} */
+    receive(headers, body, options) {
+      const result = this.#judge("receive", headers, body, options);
+      return Array.isArray(result) ? new Outcome(result, null) : new Outcome(this.#success(), result);
     }
 
     /** @type {Public.Verifier["explain"]} */
     explain(headers, body, options) {
       const [number, fields] = context(options);
-      const lines = headerLines(headers);
-      return core.call("explain", { on: this.#handle, number, fields, lines, body: core.bodyBytes(body) });
+      const call = { on: this.#handle, number, fields, lines: headerLines(headers), body: core.bodyBytes(body) };
+      const [code, message] = core.call("explain", call);
+      return { code, message };
     }
 
     /** @type {Public.Verifier["challengeResponse"]} */
@@ -96,17 +109,33 @@ function createApi(backend) {
       return core.call("challenge_response", { on: this.#handle, fields: [challenge] });
     }
 
+    /**
+     * @param {"verify" | "receive"} name
+     * @param {unknown} headers
+     * @param {unknown} body
+     * @param {Public.VerifyOptions | null | undefined} options
+     */
+    #judge(name, headers, body, options) {
+      const handle = this.#handle;
+      const lines = headerLines(headers, this.#filter);
+      const bytes = core.bodyBytes(body);
+      if (options == null) return core.judge(name, handle, unixSeconds(null, "now"), NO_URL_OR_METHOD, lines, bytes);
+      const [now, fields] = context(options);
+      return core.judge(name, handle, now, fields, lines, bytes);
+    }
+
+    /** @returns {AnswerReply} */
+    #success() {
+      return (this.#facts.success ??= core.call("success", { on: this.#handle }));
+    }
+
     static {
-      receive = (verifier, { headers, body, method, target }, url) => {
-        if (!(verifier instanceof Verifier)) throw new TypeError("The function must give a Verifier, or nothing.");
-        const { delivery, answer } = core.call("receive", {
-          on: verifier.#handle,
-          number: unixSeconds(null, "now"),
-          fields: [url, method, /\?(.*)/s.exec(target)?.[1]],
-          lines: headerLines(headers, verifier.#filter).map(wireBytes),
-          body,
-        });
-        return answer ? { answer } : { delivery: Delivery.fromReply(core, body, delivery) };
+      host = {
+        core,
+        inside(verifier) {
+          if (!(verifier instanceof Verifier)) return undefined;
+          return { handle: verifier.#handle, filter: verifier.#filter, success: () => verifier.#success() };
+        },
       };
     }
   }
@@ -119,26 +148,34 @@ function createApi(backend) {
      * @param {Public.SignerOptions | null} [options]
      */
     constructor(secrets, options) {
-      this.#handle = open("signer", secrets, options);
+      this.#handle = open("signer", secrets, settings(options));
     }
 
     /** @type {Public.Signer["sign"]} */
     sign(body, options) {
-      const { id, timestamp, url, method } = optionsObject(options);
+      const { id, timestamp, url, method, headers } = optionsObject(options);
       core.refuseUnknown(options, SIGN_OPTIONS);
       const number = unixSeconds(timestamp, "timestamp");
       const fields = [optionalText(id, "id"), urlText(url), optionalText(method, "method")];
-      return Object.fromEntries(core.call("sign", { on: this.#handle, number, fields, body: core.bodyBytes(body) }));
+      const lines = headerLines(headers ?? {}).map((text) => optionalText(text, "A header to sign") ?? "");
+      const call = { on: this.#handle, number, fields, lines, body: core.bodyBytes(body) };
+      return Object.fromEntries(core.call("sign", call));
     }
   }
 
-  /** @type {(source: unknown, options: any) => Endpoint} */
-  function endpoint(source, options) {
-    if (!(source instanceof Verifier) && typeof source !== "function") {
-      throw new TypeError("The first argument must be a Verifier, or a function from the request to one.");
-    }
-    return new Endpoint(core, receive, source, options);
-  }
+  /** @type {(source: unknown, options: any) => import("./adapters/endpoint.cjs").Endpoint} */
+  const endpoint = (source, options) => new (require("./adapters/endpoint.cjs").Endpoint)(host, source, options);
+
+  /**
+   * An adapter's file is read when it is first used, which keeps the import short.
+   * @param {() => (endpoint: any, handler: any) => any} load
+   * @returns {(source: unknown, handler: unknown, options?: unknown) => any}
+   */
+  const adapter = (load) => (source, handler, options) => {
+    const built = endpoint(source, options);
+    if (typeof handler !== "function") throw new TypeError("handler must be the function to run for a genuine event.");
+    return load()(built, handler);
+  };
 
   /** @type {Omit<typeof Public, "Verifier" | "Signer">} */
   const api = {
@@ -154,9 +191,11 @@ function createApi(backend) {
     generateKeyPair: () => core.call("generate_key_pair"),
     providers: () => core.call("providers"),
     version: core.call("version"),
-    webhookMiddleware: (source, options) => middleware(endpoint(source, options)),
-    /** @type {(source: unknown, handler: any, options: unknown) => any} */
-    webhookHandler: (source, handler, options) => fetchHandler(endpoint(source, options), handler),
+    webhookMiddleware: (source, options) => require("./adapters/node.cjs").middleware(endpoint(source, options)),
+    webhookListener: adapter(() => require("./adapters/node.cjs").listener),
+    webhookHandler: adapter(() => require("./adapters/fetch.cjs").fetchHandler),
+    webhookPlugin: adapter(() => require("./adapters/fastify.cjs").plugin),
+    webhookLambda: adapter(() => require("./adapters/lambda.cjs").lambdaHandler),
     Error: HooksealError,
     ConfigError,
     VerificationError,

@@ -8,8 +8,11 @@ const { NO_BYTES } = require("./frame.cjs");
 /** @type {Map<string, string>} */
 const SETTING_TYPES = new Map([
   ["provider", "string"],
+  ["scheme", "string"],
   ["tolerance", "number"],
   ["endpoint_id", "string"],
+  ["verify_token", "string"],
+  ["challenge", "boolean"],
 ]);
 
 /** @param {unknown} value */
@@ -18,11 +21,21 @@ function tagOf(value) {
 }
 
 /**
- * A view of the same memory, or nothing if the value is not binary. What is detached or out of bounds is empty.
+ * Nothing if the value is not binary. Only shared memory is copied, since another thread could change it once verified.
+ * @param {unknown} value
+ */
+function asBytes(value) {
+  const view = viewOf(value);
+  if (view?.buffer[Symbol.toStringTag] !== "SharedArrayBuffer") return view;
+  return new Uint8Array(view);
+}
+
+/**
+ * What is detached or out of bounds is empty.
  * @param {any} value
  * @returns {Uint8Array | undefined}
  */
-function asBytes(value) {
+function viewOf(value) {
   if (value instanceof Uint8Array) return value;
   if (ArrayBuffer.isView(value)) {
     try {
@@ -89,8 +102,11 @@ function settings(options) {
   return Object.entries(optionsObject(options)).flatMap(([name, value]) => {
     if (value == null) return [];
     const snakeCase = name.replace(/(?<=[a-z])[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+    if (name === "scheme" && tagOf(value) === "Object") return [name, JSON.stringify(value)];
     const type = SETTING_TYPES.get(snakeCase);
-    if (type && typeof value !== type) throw new TypeError(`${name} must be a ${type}.`);
+    if (type && typeof value !== type) {
+      throw new TypeError(`${name} must be a ${type}${name === "scheme" ? " of JSON, or a plain object" : ""}.`);
+    }
     return [snakeCase, type ? String(value) : ""];
   });
 }

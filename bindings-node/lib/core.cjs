@@ -1,6 +1,6 @@
 "use strict";
 
-/** @import { Backend, Field, Handle, Lines } from "./internal.cjs" */
+/** @import { AnswerReply, Backend, DeliveryReply, Field, Handle, Lines } from "./internal.cjs" */
 
 const { asBytes } = require("./arguments.cjs");
 const { Delivery } = require("./delivery.cjs");
@@ -43,19 +43,27 @@ class Core {
   }
 
   /**
-   * @param {Handle} verifier
+   * A call on a request, which gives its event or the answer that it gets instead.
+   * @param {"verify" | "receive" | "decide"} name
+   * @param {Handle | null} verifier
    * @param {number} now
    * @param {readonly Field[]} fields
    * @param {Lines} lines
    * @param {Uint8Array} body
+   * @returns {Delivery | AnswerReply}
    */
-  verify(verifier, now, fields, lines, body) {
-    const frame = this.#frame.write("verify", now, fields, lines);
+  judge(name, verifier, now, fields, lines, body) {
+    const frame = this.#frame.write(name, now, fields, lines);
     const reply = this.#backend.call(verifier, frame.bytes, frame.length, body);
-    if (reply !== null) return Delivery.fromReply(this, body, parse(reply));
+    if (reply !== null) {
+      /** @type {AnswerReply | { delivery: DeliveryReply }} */
+      const value = parse(reply);
+      return Array.isArray(value) ? value : new Delivery(this, body, ...value.delivery);
+    }
 
     const idLine = frame.head(0);
     const timestamp = frame.head(1);
+    const signed = frame.head(3);
     const id = Number.isNaN(idLine) ? null : lines[2 * idLine + 1];
     return new Delivery(
       this,
@@ -63,7 +71,8 @@ class Core {
       id === null || typeof id === "string" ? id : new TextDecoder().decode(id),
       Number.isNaN(timestamp) ? null : timestamp,
       frame.head(2),
-      frame.head(3) === 1,
+      (signed & 1) !== 0,
+      (signed & 2) !== 0,
     );
   }
 

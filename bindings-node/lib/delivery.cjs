@@ -1,7 +1,6 @@
 "use strict";
 
 /** @import { Core } from "./core.cjs" */
-/** @import { DeliveryReply } from "./internal.cjs" */
 
 /** It skips a byte order mark, and refuses what is not UTF-8 rather than change it. */
 const decoder = new TextDecoder("utf-8", { fatal: true });
@@ -18,23 +17,16 @@ class Delivery {
    * @param {number | null} timestamp
    * @param {number} keyIndex
    * @param {boolean} idSigned
+   * @param {boolean} bodySigned
    */
-  constructor(core, body, id, timestamp, keyIndex, idSigned) {
+  constructor(core, body, id, timestamp, keyIndex, idSigned, bodySigned) {
     this.#core = core;
     this.#body = body;
     this.id = id;
     this.timestamp = timestamp;
     this.keyIndex = keyIndex;
     this.idSigned = idSigned;
-  }
-
-  /**
-   * @param {Core} core
-   * @param {Uint8Array} body
-   * @param {DeliveryReply} reply
-   */
-  static fromReply(core, body, reply) {
-    return new Delivery(core, body, ...reply);
+    this.bodySigned = bodySigned;
   }
 
   get body() {
@@ -52,4 +44,4 @@ class Delivery {
   }
 }
 
-module.exports = { Delivery };
+exports.Delivery = Delivery;

@@ -9,7 +9,7 @@ class HooksealError extends Error {
    */
   constructor(code, message) {
     super(message);
-    this.code = code;
+    this.code = /** @type {import("../index.cjs").ErrorCode} */ (code);
   }
 }
 

@@ -13,10 +13,10 @@ class HeaderFilter {
   #ask;
 
   /**
-   * @param {Map<string, boolean>} answers
    * @param {(name: string) => boolean} ask
+   * @param {Map<string, boolean>} [answers]
    */
-  constructor(answers, ask) {
+  constructor(ask, answers = new Map()) {
     this.#answers = answers;
     this.#ask = ask;
   }
@@ -34,7 +34,7 @@ class HeaderFilter {
 }
 
 /**
- * The headers whose names and values are text or bytes, and that pass the filter if there is one.
+ * The headers whose values are text, bytes or whole numbers, and that pass the filter if there is one.
  * @param {any} headers
  * @param {HeaderFilter} [filter]
  * @returns {Lines}
@@ -71,7 +71,7 @@ function addValues(lines, name, values) {
     return;
   }
   for (const item of Array.isArray(values) ? values : [values]) {
-    const value = textOrBytes(item);
+    const value = Number.isSafeInteger(item) || typeof item === "bigint" ? String(item) : textOrBytes(item);
     if (value !== undefined) lines.push(name, value);
   }
 }
@@ -81,13 +81,5 @@ function textOrBytes(value) {
   return typeof value === "string" ? value : asBytes(value);
 }
 
-/**
- * HTTP servers give each byte of a header as one character. This turns such text back into the bytes that were sent.
- * @param {string | Uint8Array} value
- */
-function wireBytes(value) {
-  if (typeof value !== "string" || !/[\x80-\xff]/.test(value) || /[\u0100-\uffff]/.test(value)) return value;
-  return Uint8Array.from(value, (character) => character.charCodeAt(0));
-}
-
-module.exports = { HeaderFilter, headerLines, wireBytes };
+exports.HeaderFilter = HeaderFilter;
+exports.headerLines = headerLines;

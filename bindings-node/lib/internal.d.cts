@@ -1,4 +1,5 @@
-import type { Delivery } from "../index.cjs";
+import type { Core } from "./core.cjs";
+import type { HeaderFilter } from "./headers.cjs";
 
 /** A back end's own token for a verifier or signer. */
 export type Handle = object;
@@ -18,24 +19,28 @@ export type Lines = (string | Uint8Array)[];
 
 export type ErrorReply = [kind: "config" | "verification" | "other", code: string, message: string];
 
-export type DeliveryReply = [id: string | null, timestamp: number | null, keyIndex: number, idSigned: boolean];
+export type DeliveryReply = [
+  id: string | null,
+  timestamp: number | null,
+  keyIndex: number,
+  idSigned: boolean,
+  bodySigned: boolean,
+];
 
-export interface Answer {
-  status: number;
-  headers: [string, string][];
-  body: string;
-  cause: ErrorReply | null;
+export type AnswerReply = [status: number, headers: [string, string][], body: string, cause: ErrorReply | null];
+
+/** What the adapters may see of a verifier. */
+export interface Inside {
+  handle: Handle;
+  /** Passes the headers that it reads. */
+  filter: HeaderFilter;
+  /** What its provider wants to hear of an event. */
+  success(): AnswerReply;
 }
 
-/** A request as an adapter has read it. */
-export interface Arrival {
-  headers: unknown;
-  body: Uint8Array;
-  method: string | undefined;
-  /** The path or URL, with its query. */
-  target: string;
+/** What the adapters need of the package. */
+export interface Host {
+  core: Core;
+  /** Nothing for what is no verifier. */
+  inside(verifier: unknown): Inside | undefined;
 }
-
-export type Outcome = { delivery: Delivery } | { answer: Answer };
-
-export type Receive = (verifier: unknown, arrival: Arrival, url: string | undefined) => Outcome;

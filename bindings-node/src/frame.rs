@@ -38,7 +38,8 @@ impl Head<'_> {
             None => f64::NAN,
         };
         let timestamp = delivery.timestamp().map_or(f64::NAN, |seconds| seconds as f64);
-        let numbers = [id_line, timestamp, delivery.key_index() as f64, f64::from(delivery.id_signed())];
+        let signed = u8::from(delivery.id_signed()) | u8::from(delivery.body_signed()) << 1;
+        let numbers = [id_line, timestamp, delivery.key_index() as f64, f64::from(signed)];
         self.0.copy_from_slice(&numbers.map(f64::to_le_bytes));
         Some(())
     }

@@ -5,5 +5,6 @@ mod calls;
 mod frame;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;
+mod reply;
 #[cfg(target_family = "wasm")]
 mod wasm;

@@ -2,22 +2,16 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect, createServer } from "node:http2";
+import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 
 import express from "express";
-import { Signer, Verifier, webhookHandler, webhookMiddleware } from "hookseal";
+import { webhookHandler, webhookLambda, webhookListener, webhookMiddleware, webhookPlugin } from "hookseal";
 
-import { body, headers, serve, signer, throwsCode, verifier } from "./support.mjs";
-
-const quiet = { onRefusal() {} };
-const genuine = (given = body, more = {}) => ({
-  method: "POST",
-  headers: { ...signer.sign(given), "content-type": "application/json", ...more },
-  body: given,
-});
-const request = (init) => new Request("http://127.0.0.1/", init);
+import { body, genuine, headers, quiet, serve, throwsCode, verifier } from "./support.mjs";
 
 function echo(req, res) {
   const chunks = [];
@@ -60,16 +54,80 @@ test("node:http: a challenge is answered over the bytes that were sent", async (
   assert.equal(response.headers.get("webhook-challenge-response"), verifier.challengeResponse("é"));
 });
 
-test("node:http2's compatibility API", async (t) => {
-  const guard = webhookMiddleware(verifier, { ...quiet, maxBodyBytes: 100 });
-  const server = createServer((req, res) => guard(req, res, () => res.end(req.delivery.body))).listen(0, "127.0.0.1");
+test("webhookListener: the sender hears of success only once the handler is done, and has not answered", async (t) => {
+  const logged = t.mock.method(console, "error", () => {});
+  const handlers = {
+    "returns nothing": [() => {}, 204],
+    "takes res, and is async": [async (delivery, req, res) => void (await setImmediate(res)), 204],
+    "answers from a callback": [(delivery, req, res) => void setImmediate().then(() => res.writeHead(202).end()), 202],
+    pipes: [async (delivery, req, res) => Readable.from(["a"]).pipe(res), 200],
+    "only sets a status": [async (delivery, req, res) => (res.statusCode = 422), 422],
+    throws: [() => assert.fail("no database"), 500],
+    rejects: [async () => assert.fail(await setImmediate("no database")), 500],
+  };
+  for (const [name, [handler, status]] of Object.entries(handlers)) {
+    const url = await serve(t, webhookListener(verifier, handler));
+    assert.equal((await fetch(url, genuine())).status, status, name);
+  }
+  assert.equal(logged.mock.callCount(), 2);
+});
+
+test("webhookListener: no failure of another function runs the handler", async (t) => {
+  t.mock.method(console, "error", () => {});
+  const handler = t.mock.fn((delivery) => delivery);
+  const fail = () => Promise.reject(new Error("no database"));
+  const listeners = [
+    webhookListener(fail, handler),
+    webhookListener(() => true, handler),
+    webhookListener(verifier, handler, { url: fail }),
+    webhookListener(() => null, handler, { onRefusal: fail }),
+  ];
+  for (const listener of listeners) assert.equal((await fetch(await serve(t, listener), genuine())).status, 500);
+  assert.equal(handler.mock.callCount(), 0);
+});
+
+async function http2Session(t, listener) {
+  const server = createServer(listener).listen(0, "127.0.0.1");
   await once(server, "listening");
   const session = connect(`http://127.0.0.1:${server.address().port}`);
   t.after(() => (session.destroy(), server.close()));
-  const post = (given) => text(session.request({ ":method": "POST", ...headers }).end(given));
-  assert.equal(await post(body), body);
-  assert.match(await post("forged"), /failed/);
-  assert.match(await post("x".repeat(101)), /too large/);
+  return (more) => session.request({ ":method": "POST", ...headers, ...more });
+}
+
+test("node:http2: the body can be read again, with or without a declared length", async (t) => {
+  const guard = webhookMiddleware(verifier, quiet);
+  const post = await http2Session(t, (req, res) => guard(req, res, () => echo(req, res)));
+  for (const given of ["", body, "x".repeat(300_000)]) {
+    for (const declared of [{}, { "content-length": Buffer.byteLength(given) }]) {
+      assert.equal(await text(post({ ...genuine(given).headers, ...declared }).end(given)), given);
+    }
+  }
+  assert.match(await text(post().end("forged")), /failed/);
+});
+
+test("node:http2: a stream over the limit is answered and closed, and one that is reset is incomplete", async (t) => {
+  let report;
+  let arrive;
+  const listener = webhookListener(verifier, assert.fail, { maxBodyBytes: 100, onRefusal: ({ code }) => report(code) });
+  const post = await http2Session(t, (req, res) => (listener(req, res), req.once("readable", () => arrive?.())));
+  const nextCode = () => new Promise((resolve) => (report = resolve));
+
+  let code = nextCode();
+  const endless = post();
+  const closed = once(endless, "close");
+  endless.write("x".repeat(101));
+  endless.setEncoding("utf8");
+  assert.match((await once(endless, "data"))[0], /too large/);
+  await closed;
+  assert.equal(await code, "body_too_large");
+
+  // What arrives is correctly signed, so only noticing the reset keeps it from the handler.
+  code = nextCode();
+  const cut = post().on("error", () => {});
+  cut.write(body);
+  await new Promise((resolve) => (arrive = resolve));
+  cut.destroy(new Error("reset"));
+  assert.equal(await code, "body_incomplete");
 });
 
 test("Express: parsers before and after, and functions that fail", async (t) => {
@@ -84,6 +142,12 @@ test("Express: parsers before and after, and functions that fail", async (t) => 
       handler,
     )
     .post(
+      "/throws-route",
+      webhookMiddleware(() => Promise.reject("route")),
+    )
+    .post("/throws-route", handler)
+    .post("/twice", webhookMiddleware(verifier), webhookMiddleware(verifier), express.json(), handler)
+    .post(
       "/gives-text",
       webhookMiddleware(() => "secret"),
       handler,
@@ -95,52 +159,49 @@ test("Express: parsers before and after, and functions that fail", async (t) => 
   assert.deepEqual(await post("/raw-before"), [{ name: "Zoë" }, null]);
   assert.equal(await post("/text-before"), "body_consumed");
   assert.equal(await post("/throws-nothing"), "Error");
+  assert.equal(await post("/throws-route"), "Error");
+  assert.deepEqual(await post("/twice"), [{ name: "Zoë" }, "Zoë"]);
   assert.equal(await post("/gives-text"), "TypeError");
 });
 
-test("Fetch: further arguments reach every function", async (t) => {
-  const env = { secret: "token", url: "https://hooks.example.com/in" };
-  const onRefusal = t.mock.fn();
-  const receive = webhookHandler(
-    async (_, { secret }) => new Verifier(secret, { provider: "square" }),
-    async (delivery, again, { secret }) => Response.json([delivery.json(), await again.json(), secret]),
-    { url: (_, { url }) => new URL(url), onRefusal },
-  );
-  const signed = new Signer(env.secret, { provider: "square" }).sign(body, { url: `${env.url}?a=1` });
-  const post = (query) => receive(new Request(`http://127.0.0.1/${query}`, { ...genuine(), headers: signed }), env);
-  assert.deepEqual(await (await post("?a=1")).json(), [{ name: "Zoë" }, { name: "Zoë" }, "token"]);
-  assert.equal((await post("?a=2")).status, 401);
-  const [error, , given] = onRefusal.mock.calls[0].arguments;
-  assert.deepEqual([error.code, given], ["signature_mismatch", env]);
-});
+async function behindParser(t, parser, options) {
+  const app = express()
+    .use(parser, webhookMiddleware(verifier, { ...quiet, ...options }), (req, res) => res.send(req.delivery.body))
+    .use((error, req, res, next) => (res.headersSent ? next(error) : res.status(500).send(error.message)));
+  const url = await serve(t, app);
+  return async (init) => {
+    const response = await fetch(url, init);
+    return [response.status, await response.text()];
+  };
+}
 
-test("Fetch: a body that is used, broken off or endless never reaches the handler", async () => {
-  const receive = webhookHandler(verifier, assert.fail, { ...quiet, maxBodyBytes: 100 });
-  const used = request(genuine());
-  await used.json();
-  await assert.rejects(receive(used), { name: "ConfigError", code: "body_consumed" });
-
-  const streamed = (source) => receive(request({ ...genuine(), body: new ReadableStream(source), duplex: "half" }));
-  const start = (stream) => stream.enqueue(Buffer.from(body));
-  await assert.rejects(streamed({ start, pull: (stream) => stream.error(new Error("dropped")) }), /dropped/);
-  assert.equal((await streamed({ pull: start })).status, 413);
-});
-
-test("Fetch: a body in chunks of one byte, with a declared length that is true, false or absent", async () => {
-  const receive = webhookHandler(verifier, (delivery) => new Response(delivery.body));
-  const bytes = Buffer.from(body);
-  for (const declared of [{}, { "content-length": bytes.length }, { "content-length": 3 }, { "content-length": "x" }]) {
-    const stream = ReadableStream.from([...bytes].map((byte) => Uint8Array.of(byte)));
-    const response = await receive(request({ ...genuine(body, declared), body: stream, duplex: "half" }));
-    assert.equal(await response.text(), body);
+test("Express: req.rawBody as bytes or as text, under the limit", async (t) => {
+  for (const keep of [(bytes) => bytes, String]) {
+    const parser = express.json({ verify: (req, res, bytes) => (req.rawBody = keep(bytes)) });
+    const post = await behindParser(t, parser, { maxBodyBytes: 20 });
+    assert.deepEqual(await post(genuine()), [200, body]);
+    assert.equal((await post({ ...genuine(), body: "{}" }))[0], 401);
+    const large = JSON.stringify(["x".repeat(20)]);
+    assert.equal((await post({ ...genuine(large), body: new Blob([large]).stream(), duplex: "half" }))[0], 413);
   }
+});
+
+test("Express: a parser that inflated the body is named as the cause", async (t) => {
+  const zipped = genuine(gzipSync(body), { "content-encoding": "gzip" });
+  const [status, message] = await (await behindParser(t, express.raw({ type: "*/*" })))(zipped);
+  assert.deepEqual([status, /inflated the body/.test(message)], [500, true]);
+  assert.equal((await (await behindParser(t, (req, res, next) => next()))(zipped))[0], 200);
 });
 
 test("a wrong set-up fails at once", () => {
   assert.throws(() => webhookMiddleware("secret"), TypeError);
   assert.throws(() => webhookMiddleware(verifier, { maxBodyBytes: "1mb" }), TypeError);
-  assert.throws(() => webhookHandler(verifier, {}), TypeError);
-  for (const options of [{ maxBodyBytes: 0 }, { maxBodyBytes: NaN }, { limit: 1 }]) {
+  assert.throws(() => webhookMiddleware(verifier, { explain: "false" }), TypeError);
+  for (const adapter of [webhookHandler, webhookLambda, webhookListener, webhookPlugin]) {
+    assert.throws(() => adapter(verifier, {}), TypeError);
+    assert.throws(() => adapter(undefined, () => {}), TypeError);
+  }
+  for (const options of [{ maxBodyBytes: 0 }, { maxBodyBytes: NaN }, { limit: 1 }, { path: "/webhooks" }]) {
     throwsCode(() => webhookMiddleware(verifier, options), "invalid_option");
   }
 });

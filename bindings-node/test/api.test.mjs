@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { createRequire } from "node:module";
@@ -31,6 +32,11 @@ test("the edge entries export the same names", () => {
   }
 });
 
+test("the generated types are up to date, or `make node-types` is due", () => {
+  const generated = execFileSync(process.execPath, [...process.execArgv, require.resolve("../tools/names.mjs")]);
+  assert.equal(readFileSync(new URL("../names.d.cts", import.meta.url), "utf8"), String(generated));
+});
+
 test("every shape of headers", () => {
   const shapes = {
     object: headers,
@@ -43,7 +49,7 @@ test("every shape of headers", () => {
     "bytes as names": pairs.map(([name, value]) => [Buffer.from(name), value]),
     "upper case": mapped(([name, value]) => [name.toUpperCase(), ` ${value}\t`]),
     CGI: mapped(([name, value]) => [`HTTP_${name.toUpperCase().replace("-", "_")}`, value]),
-    "odd entries": [[1, "x"], null, ["webhook-id", 7], ["webhook-id", [null, {}]], ["\ud800", "\ud800"], ...pairs],
+    "odd entries": [[1, "x"], null, ["webhook-id", 0.5], ["webhook-id", [null, {}]], ["\ud800", "\ud800"], ...pairs],
     "more names than are remembered": [...Array.from({ length: 2000 }, (_, n) => [`x-${n}`, "é".repeat(9)]), ...pairs],
   };
   for (const [name, shape] of Object.entries(shapes)) {
@@ -65,9 +71,11 @@ test("a real request's headers and headersDistinct", async (t) => {
   assert.equal(response.statusCode, 200);
 });
 
-test("numbers and inherited properties are not headers", () => {
+test("a whole number counts as its digits, and fractions and inherited properties are not headers", () => {
   const timestamp = Number(headers["webhook-timestamp"]);
-  throwsCode(() => verifier.verify({ ...headers, "webhook-timestamp": timestamp }, body), "missing_header");
+  const verifyWith = (value) => verifier.verify({ ...headers, "webhook-timestamp": value }, body);
+  for (const value of [timestamp, BigInt(timestamp), [timestamp]]) assert.equal(verifyWith(value).timestamp, timestamp);
+  throwsCode(() => verifyWith(timestamp + 0.5), "missing_header");
   throwsCode(() => verifier.verify(Object.create(headers), body), "missing_header");
 });
 
@@ -84,6 +92,42 @@ test("verifiers of different providers and keys, used in turn", () => {
     throwsCode(() => new Verifier("changeme"), "invalid_secret");
     throwsCode(() => other.verify(headers, body), "signature_mismatch");
   }
+});
+
+test("a scheme as an object or as text, each with headers of its own", () => {
+  for (const header of ["Acme-Signature", "Other-Signature"]) {
+    const scheme = { header, signed: "{header:Topic}.{body}", id: { field: "name" } };
+    const signed = new Signer("key", { scheme }).sign('{"name":"a"}', { headers: { Topic: "orders" } });
+    for (const given of [scheme, JSON.stringify(scheme)]) {
+      const acme = new Verifier("key", { scheme: given });
+      const delivery = acme.verify({ ...signed, topic: "orders" }, '{"name":"a"}');
+      assert.deepEqual([delivery.id, delivery.bodySigned], ["a", true]);
+      throwsCode(() => acme.verify({ ...signed, topic: "refunds" }, '{"name":"a"}'), "signature_mismatch");
+    }
+    throwsCode(() => new Verifier("key", { scheme, provider: "github" }), "invalid_option");
+  }
+});
+
+test("receive gives an event with its success, a handshake's answer, or a refusal with its cause", () => {
+  const summary = ({ delivery, status, headers, body, error }) => [delivery?.id, status, headers, body, error?.code];
+  const text = { "content-type": "text/plain; charset=utf-8" };
+  const refusal = verifier.receive(headers, "forged");
+  assert.deepEqual(summary(refusal), [undefined, 401, text, "Webhook verification failed\n", "signature_mismatch"]);
+  assert.ok(refusal.error instanceof VerificationError && refusal.error === refusal.error);
+
+  verifier.receive(headers, body).headers["x-added"] = "to one outcome alone";
+  assert.deepEqual(summary(verifier.receive(headers, body)), ["msg_1", 204, {}, "", undefined]);
+  assert.equal(verifier.receive(headers, body, { now: 1 }).error.code, "timestamp_too_new");
+
+  const meta = new Verifier("key", { provider: "meta", verifyToken: "token" });
+  const url = "https://hooks.example.com/in?hub.mode=subscribe&hub.challenge=42&hub.verify_token=token";
+  const { delivery, status, body: echo, error } = meta.receive({}, "", { method: "GET", url });
+  assert.deepEqual([delivery, status, echo, error], [null, 200, "42", null]);
+
+  const challenge = { "webhook-challenge": "hello" };
+  assert.equal(verifier.receive(challenge, "").status, 204);
+  assert.equal(new Verifier(secret, { challenge: false }).receive(challenge, "").status, 401);
+  throwsCode(() => new Verifier("key", { provider: "square" }).receive(headers, body), "invalid_option");
 });
 
 test("every type of body", () => {
@@ -117,6 +161,8 @@ test("other arguments of the wrong type", () => {
     () => new Verifier(secret, { tolerance: "300" }),
     () => new Verifier(secret, { tolerance: false }),
     () => new Verifier(secret, { endpointId: 1 }),
+    () => new Verifier(secret, { scheme: new Map() }),
+    () => new Verifier(secret, { challenge: "false" }),
     () => verifier.verify(body, headers),
     () => verifier.verify(undefined, body),
     () => verifier.verify(headers, body, 1700000000),

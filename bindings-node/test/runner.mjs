@@ -3,7 +3,11 @@
 import * as hookseal from "hookseal";
 
 const decodeBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-const settings = ({ endpoint_id, ...options }) => ({ ...options, endpointId: endpoint_id });
+const settings = ({ endpoint_id, verify_token, ...options }) => ({
+  ...options,
+  endpointId: endpoint_id,
+  verifyToken: verify_token,
+});
 const verifier = (input) => new hookseal.Verifier(input.secrets, settings(input.options));
 const request = ({ headers, body_base64, now, url, method }) => [
   headers,
@@ -13,8 +17,8 @@ const request = ({ headers, body_base64, now, url, method }) => [
 
 const operations = {
   verify(input) {
-    const { id, timestamp, keyIndex, idSigned } = verifier(input).verify(...request(input));
-    return { code: "ok", id, timestamp, key_index: keyIndex, id_signed: idSigned };
+    const { id, timestamp, keyIndex, idSigned, bodySigned } = verifier(input).verify(...request(input));
+    return { code: "ok", id, timestamp, key_index: keyIndex, id_signed: idSigned, body_signed: bodySigned };
   },
   explain: (input) => verifier(input).explain(...request(input)),
   verify_webhook: ({ secret, headers, body_base64, now }) => ({

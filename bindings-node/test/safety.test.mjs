@@ -63,6 +63,16 @@ test("a resized buffer is read at its present size", () => {
   assert.deepEqual(verdicts(), [false, false, false, false]);
 });
 
+test("shared memory is copied, so what was verified cannot change", () => {
+  const shared = new Uint8Array(new SharedArrayBuffer(encode().length));
+  for (const given of [shared, shared.buffer, Buffer.from(shared.buffer), new DataView(shared.buffer)]) {
+    shared.set(encode());
+    const deliveries = [verifier.verify(headers, given), verifier.receive(headers, given).delivery];
+    shared.fill(0);
+    for (const delivery of deliveries) assert.deepEqual(delivery.body, encode());
+  }
+});
+
 test("a getter that verifies another request lends nothing to this one", () => {
   const forged = {
     "webhook-id": "msg_2",

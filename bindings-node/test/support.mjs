@@ -11,6 +11,15 @@ export const verifier = new Verifier(secret);
 export const body = '{"name":"Zoë"}';
 export const headers = signer.sign(body, { id: "msg_1" });
 
+export const quiet = { onRefusal() {} };
+
+/** A signed request, as `fetch` takes it. */
+export const genuine = (given = body, more = {}) => ({
+  method: "POST",
+  headers: { ...signer.sign(given), "content-type": "application/json", ...more },
+  body: given,
+});
+
 export const throwsCode = (call, code) => assert.throws(call, { code });
 
 /** Serves on loopback until the test ends, and gives the server's URL. */

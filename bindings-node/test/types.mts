@@ -1,16 +1,22 @@
 // Never run: tsc checks that these uses compile, and that the marked ones do not.
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 
+import type { ALBHandler, APIGatewayProxyEventV2, APIGatewayProxyHandler, APIGatewayProxyHandlerV2 } from "aws-lambda";
 import express, { type Request as ExpressRequest } from "express";
+import Fastify, { type FastifyReply, type FastifyRequest } from "fastify";
 import { type Context, Hono } from "hono";
 import hookseal, {
   type Delivery,
+  type Provider,
   Signer,
   VerificationError,
   Verifier,
   verifyWebhook,
   webhookHandler,
+  webhookLambda,
+  webhookListener,
   webhookMiddleware,
+  webhookPlugin,
 } from "hookseal";
 
 const verifier = new Verifier([process.env.SECRET, "old"], { provider: "stripe", tolerance: 60 });
@@ -28,6 +34,37 @@ verifier.verify(headers, { type: "run.succeeded" });
 new Verifier("secret", { tolerence: 60 });
 // @ts-expect-error: a signer is no verifier
 webhookMiddleware(new Signer("secret"));
+
+// @ts-expect-error: a misspelt code
+verifier.receive(headers, "").error?.code === "signature_mismach";
+// @ts-expect-error: a misspelt cause
+verifier.explain(headers, "").code === "body_reserialised";
+// @ts-expect-error: a misspelt provider
+"strpe" satisfies Provider;
+
+new Verifier("secret", { provider: process.env.PROVIDER, verifyToken: "token", challenge: false });
+new Verifier("secret", { scheme: { header: "Acme-Signature" } }).receive(headers, "").delivery?.bodySigned;
+
+createServer(webhookListener(verifier, (delivery, req, res) => res.end(`${req.url} ${delivery.id}`)));
+createServer(webhookListener(verifier, (_, req: IncomingMessage, res: ServerResponse) => req.pipe(res)));
+
+type Tenant = FastifyRequest<{ Params: { tenant: string } }>;
+const forTenant = (request: Tenant) => new Verifier(request.params.tenant);
+Fastify()
+  .register(
+    webhookPlugin(verifier, (delivery) => void delivery.id),
+    { prefix: "/one", route: { config: {} } },
+  )
+  .register(webhookPlugin(forTenant, (_, request, reply: FastifyReply) => reply.send(request.params.tenant)));
+
+webhookLambda(verifier, async () => {}) satisfies APIGatewayProxyHandler;
+webhookLambda(verifier, async () => {}) satisfies ALBHandler;
+webhookLambda(
+  (event: APIGatewayProxyEventV2) => new Verifier(event.routeKey),
+  (_, event) => ({ statusCode: 202, body: event.rawPath }),
+) satisfies APIGatewayProxyHandlerV2;
+
+webhookHandler(verifier, async () => {});
 
 const guard = webhookMiddleware(verifier);
 createServer((req, res) => guard(req, res, () => res.end(verifier.explain(req.headers, "").code)));

@@ -1,25 +1,28 @@
+import { buffer } from "node:stream/consumers";
+
 import express from "express";
 import { webhookMiddleware } from "hookseal";
 
-import { endpoints, handled, port, providers, publicUrl, verifier } from "./shared.mjs";
+import { handled, note, port, provider, publicUrl, routes, verifier } from "./shared.mjs";
 
-const reread = express.raw({ type: () => true, limit: "64mb" });
-const handler = (req, res) => res.json(handled(req.delivery, req.body ?? ""));
+const handler = [
+  express.raw({ type: () => true, limit: "64mb" }),
+  (req, res) => res.json(handled(req.delivery, req.body ?? "")),
+];
 
-express()
-  .use("/webhooks", webhookMiddleware(verifier), reread, handler)
-  .use("/small", webhookMiddleware(verifier, { maxBodyBytes: 1024 }), reread, handler)
-  .use(
-    "/endpoints/:name",
-    webhookMiddleware((req) => endpoints.get(req.params.name)),
-    reread,
-    handler,
-  )
-  .use(
-    "/providers/:name",
-    webhookMiddleware((req) => providers.get(req.params.name), { url: publicUrl }),
-    reread,
-    handler,
-  )
-  .use("/parsed", express.json(), webhookMiddleware(verifier), reread, handler)
+async function acknowledge(req, res) {
+  const request = { method: req.method, url: publicUrl };
+  const outcome = provider(req.params.name).receive(req.headers, await buffer(req), request);
+  if (outcome.delivery) note(outcome.delivery);
+  res.writeHead(outcome.status, outcome.headers).end(outcome.body);
+}
+
+const app = express();
+for (const { path, source, options, ownHandler } of routes((req) => req.params.name)) {
+  app.use(path, ownHandler ? acknowledge : [webhookMiddleware(source, options), handler]);
+}
+app
+  .use("/parsed", express.json(), webhookMiddleware(verifier), handler)
+  .use("/mounted", express().all("/webhooks", webhookMiddleware(verifier), handler))
+  .all("/webhooks_status", (req, res) => res.end())
   .listen(port, "127.0.0.1");

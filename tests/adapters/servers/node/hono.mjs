@@ -2,15 +2,15 @@ import { serve } from "@hono/node-server";
 import { Hono } from "hono";
 import { webhookHandler } from "hookseal";
 
-import { endpoints, handled, port, providers, publicUrl, verifier } from "./shared.mjs";
+import { handled, port, routes, verifier } from "./shared.mjs";
 
 async function handler(delivery, request, c) {
   c.req.raw = request;
   return c.json(handled(delivery, new Uint8Array(await c.req.arrayBuffer())));
 }
 
-function route(source, options) {
-  const receive = webhookHandler(source, handler, options);
+function guarded({ source, options, ownHandler }) {
+  const receive = webhookHandler(source, ownHandler ?? handler, options);
   return (c) => receive(c.req.raw, c);
 }
 
@@ -20,16 +20,9 @@ async function parseJson(c, next) {
 }
 
 const app = new Hono()
-  .all("/webhooks/*", route(verifier))
-  .all("/small", route(verifier, { maxBodyBytes: 1024 }))
-  .all(
-    "/endpoints/:name",
-    route((_, c) => endpoints.get(c.req.param("name"))),
-  )
-  .all(
-    "/providers/:name",
-    route((_, c) => providers.get(c.req.param("name")), { url: publicUrl }),
-  )
-  .all("/parsed", parseJson, route(verifier));
+  .all("/parsed", parseJson, guarded({ source: verifier }))
+  .route("/mounted", new Hono().all("/webhooks", guarded({ source: verifier })))
+  .all("/webhooks_status", (c) => c.body(null));
+for (const route of routes((_, c) => c.req.param("name"))) app.all(route.path, guarded(route));
 
 serve({ fetch: app.fetch, port, hostname: "127.0.0.1" });

@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Signer, Verifier, webhookHandler } from "hookseal";
+
+import { body, genuine, quiet, verifier } from "./support.mjs";
+
+const request = (init) => new Request("http://127.0.0.1/", init);
+
+test("further arguments reach every function", async (t) => {
+  const env = { secret: "token", url: "https://hooks.example.com/in" };
+  const onRefusal = t.mock.fn();
+  const receive = webhookHandler(
+    async (_, { secret }) => new Verifier(secret, { provider: "square" }),
+    async (delivery, again, { secret }) => Response.json([delivery.json(), await again.json(), secret]),
+    { url: (_, { url }) => new URL(url), onRefusal },
+  );
+  const signed = new Signer(env.secret, { provider: "square" }).sign(body, { url: `${env.url}?a=1` });
+  const post = (query) => receive(new Request(`http://127.0.0.1/${query}`, { ...genuine(), headers: signed }), env);
+  assert.deepEqual(await (await post("?a=1")).json(), [{ name: "Zoë" }, { name: "Zoë" }, "token"]);
+  assert.equal((await post("?a=2")).status, 401);
+  const [error, , given] = onRefusal.mock.calls[0].arguments;
+  assert.deepEqual([error.code, given], ["signature_mismatch", env]);
+});
+
+test("a body that is used, broken off or endless never reaches the handler", async () => {
+  const receive = webhookHandler(verifier, assert.fail, { ...quiet, maxBodyBytes: 100 });
+  const used = request(genuine());
+  await used.json();
+  await assert.rejects(receive(used), { name: "ConfigError", code: "body_consumed" });
+
+  const streamed = (source) => receive(request({ ...genuine(), body: new ReadableStream(source), duplex: "half" }));
+  const start = (stream) => stream.enqueue(Buffer.from(body));
+  assert.equal((await streamed({ start, pull: (stream) => stream.error(new Error("dropped")) })).status, 400);
+  assert.equal((await streamed({ pull: start })).status, 413);
+});
+
+test("a body in chunks of one byte, with a declared length that is true, false or absent", async () => {
+  const receive = webhookHandler(verifier, (delivery) => new Response(delivery.body));
+  const bytes = Buffer.from(body);
+  for (const declared of [{}, { "content-length": bytes.length }, { "content-length": 3 }, { "content-length": "x" }]) {
+    const stream = ReadableStream.from([...bytes].map((byte) => Uint8Array.of(byte)));
+    const response = await receive(request({ ...genuine(body, declared), body: stream, duplex: "half" }));
+    assert.equal(await response.text(), body);
+  }
+});
+
+test("a large body in tiny chunks keeps its order", async () => {
+  const bytes = Uint8Array.from({ length: 5000 }, (_, index) => index % 251);
+  const stream = ReadableStream.from([...bytes].map((byte) => Uint8Array.of(byte)));
+  const receive = webhookHandler(verifier, async (_, again) => new Response(await again.arrayBuffer()));
+  const response = await receive(request({ ...genuine(bytes), body: stream, duplex: "half" }));
+  assert.deepEqual(new Uint8Array(await response.arrayBuffer()), bytes);
+});
+
+test("a signed query that stands behind a # is not the request's", async () => {
+  const url = "https://hooks.example.com/in";
+  const headers = new Signer("key", { provider: "square" }).sign(body, { url: `${url}?a=1` });
+  const receive = webhookHandler(new Verifier("key", { provider: "square" }), () => {}, { ...quiet, url });
+  const post = async (end) => (await receive(new Request(url + end, { method: "POST", headers, body }))).ok;
+  assert.deepEqual([await post("?a=1"), await post("?a=1#b"), await post("#?a=1")], [true, true, false]);
+});
+
+test("a GET whose body the host dropped is refused, and is no error", async () => {
+  const receive = webhookHandler(verifier, assert.fail, quiet);
+  assert.equal((await receive(request({ headers: { ...genuine().headers, "content-length": 15 } }))).status, 401);
+});
