@@ -12,6 +12,7 @@ mod logging;
 mod metrics;
 mod operate;
 mod receive;
+mod refused;
 mod reload;
 mod schedule;
 mod scrape;
@@ -55,6 +56,11 @@ enum Command {
     Migrate(operate::Migrate),
     /// Forward again after a source was paused
     Resume(operate::Resume),
+    /// List the refused requests that `serve --keep-refused` kept, each with its cause
+    Refused(refused::List),
+    /// Verify the kept refused requests again, and store those that are genuine
+    #[command(after_help = refused::RECHECK_HELP)]
+    Recheck(Box<refused::Recheck>),
 }
 
 /// Runs the subcommand. It exits with 0 when done, 1 when that was not possible, and 2 for a wrong call.
@@ -71,6 +77,8 @@ pub fn run(args: Args, read_secret: ReadSecret) -> ExitCode {
         Command::Erase(erase) => erase.run(),
         Command::Migrate(migrate) => migrate.run(),
         Command::Resume(resume) => resume.run(),
+        Command::Refused(list) => list.run(),
+        Command::Recheck(recheck) => recheck.run(read_secret),
     };
     result.map_or_else(Error::report, |()| ExitCode::SUCCESS)
 }

@@ -1,5 +1,8 @@
 //! The text of `/metrics`: what was counted, and how things stand now.
 
+use std::collections::HashMap;
+use std::sync::atomic::AtomicU64;
+
 use prometheus_client::encoding::prometheus_text;
 use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::family::Family;
@@ -11,6 +14,7 @@ use crate::metrics::{self, StoreHealth};
 use crate::settings::Sources;
 use crate::store::State;
 use crate::store::inspect::Backlog;
+use crate::time;
 
 /// `backlog` is absent when the store cannot be read.
 pub fn render(sources: &Sources, health: &StoreHealth, gate: &Gate, backlog: Option<&[Backlog]>) -> String {
@@ -34,17 +38,17 @@ pub fn render(sources: &Sources, health: &StoreHealth, gate: &Gate, backlog: Opt
 }
 
 fn register_backlog(registry: &mut Registry, sources: &Sources, backlog: &[Backlog]) {
-    let events = Family::<_, Gauge>::default();
-    let count = |source: &str, state: State, count| {
-        let state = if state == State::Pending { "pending" } else { "failed" };
-        events.get_or_create(&[("source", source.to_owned()), ("state", state.to_owned())]).set(count);
-    };
+    let found: HashMap<_, _> = backlog.iter().map(|it| ((it.source.as_str(), it.state.name()), it)).collect();
+    let (events, ages) = (Family::<_, Gauge>::default(), Family::<_, Gauge<f64, AtomicU64>>::default());
     for source in sources.iter() {
-        count(&source.name, State::Pending, 0);
-        count(&source.name, State::Failed, 0);
-    }
-    for backlog in backlog.iter().filter(|backlog| sources.named(&backlog.source).is_some()) {
-        count(&backlog.source, backlog.state, backlog.events);
+        let of = |state: State| found.get(&(source.name.as_str(), state.name()));
+        for state in [State::Pending, State::Failed] {
+            let labels = [("source", source.name.clone()), ("state", state.name().to_owned())];
+            events.get_or_create(&labels).set(of(state).map_or(0, |backlog| backlog.events));
+        }
+        let age = of(State::Pending).map_or(0, |backlog| (time::now() - backlog.oldest_at).max(0));
+        ages.get_or_create(&[("source", source.name.clone())]).set(age as f64 / 1000.0);
     }
     registry.register("events", "Undelivered events in the store", events);
+    registry.register("oldest_pending_seconds", "The age of the oldest pending event, or 0", ages);
 }

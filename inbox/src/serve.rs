@@ -1,18 +1,18 @@
 //! `inbox serve`: starts the parts, and stops them in order.
 
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
+use tokio::time::timeout;
 
 use crate::admin::Admin;
 use crate::error::{Error, Result};
 use crate::forward::Forwarder;
 use crate::http::{self, Gate, Timeouts};
-use crate::logging::{self, Throttle};
+use crate::logging;
 use crate::metrics::StoreHealth;
-use crate::receive::{Receiver, TENANT_READERS};
+use crate::receive::{Keeper, Receiver};
 use crate::reload::Reloader;
 use crate::settings::{ReadSecret, ServeFlags, Settings};
 use crate::signals::{Hangups, Signals};
@@ -25,6 +25,7 @@ const MAX_ADMIN_CONNECTIONS: usize = 16;
 const SPARE_FILES: usize = 96;
 const WANTED_FILES: u64 = 32 * 1024;
 const FEWEST_FILES: usize = 128;
+const LAST_REFUSALS_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub fn run(flags: ServeFlags, read_secret: ReadSecret) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
@@ -79,19 +80,14 @@ async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers) -> Result
     log::info!(address:%, admin_address:serde, store:% = location, sources:serde = settings.sources.names(); "listening");
 
     tokio::spawn(reloader.run(hangups, gate.clone()));
+    let keeper = Keeper::new(settings.keep_refused);
+    let keeping = tokio::spawn(keeper.clone().run(workers.queue.clone()));
     tokio::spawn(upkeep::run(sources.clone(), retention, workers.queue, workers.reader));
-    let spare_cores = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
-    let receiver = Receiver {
-        sources,
-        store: workers.intake,
-        health,
-        read_timeout,
-        large_checks: Semaphore::new(spare_cores),
-        tenant_readers: Semaphore::new(TENANT_READERS),
-        throttle: Throttle::default(),
-    };
+    let receiver = Receiver::new(sources, workers.intake, health, keeper.clone(), read_timeout);
     let receive = async {
         http::serve(listener, receiver, gate, timeouts, stop.clone()).await;
+        keeper.close();
+        let _ = timeout(LAST_REFUSALS_TIMEOUT, keeping).await;
         Ok(())
     };
     let second_signal = async {

@@ -24,6 +24,7 @@ ROOT = Path(__file__).resolve().parents[2]
 COMMAND = os.environ.get("HOOKSEAL_CLI", ROOT / "target/debug/hookseal")
 SECRET = "whsec_" + base64.b64encode(b"the sender's key, 32 bytes long.").decode()
 FORWARD_SECRET = "whsec_" + base64.b64encode(b"the forwarding key, as long too.").decode()
+FORWARDING = {"HOOKSEAL_FORWARD_SECRET": FORWARD_SECRET}
 PATIENCE = 60
 MIB = 1024 * 1024
 
@@ -165,6 +166,10 @@ class Inbox:
         before = len(results())
         self.process.send_signal(signal.SIGHUP)
         return until(lambda: results()[before:])[0]
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(PATIENCE) == 0
 
     def kill(self):
         self.process.kill()

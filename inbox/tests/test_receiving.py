@@ -7,9 +7,20 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import COMMAND, FORWARD_SECRET, MIB, ROOT, SECRET, environment, hookseal, is_signed, request, signed, until
-
-OTHER_PROVIDER = {"HOOKSEAL_FORWARD_SECRET": FORWARD_SECRET}
+from harness import (
+    COMMAND,
+    FORWARD_SECRET,
+    FORWARDING,
+    MIB,
+    ROOT,
+    SECRET,
+    environment,
+    hookseal,
+    is_signed,
+    request,
+    signed,
+    until,
+)
 
 
 @pytest.mark.stores
@@ -22,9 +33,8 @@ def test_a_repeat_is_acknowledged_and_the_first_body_stays(serve, app):
     assert [(arrival.id, arrival.body) for arrival in app.arrivals] == [("a", b"first"), ("b", b"{}")]
 
 
-def test_what_is_refused_writes_nothing(serve, store, tmp_path):
+def test_what_is_refused_writes_nothing(serve):
     inbox = serve("--max-body-bytes", 100)
-    files = {path: path.read_bytes() for path in [tmp_path / "inbox.db", tmp_path / "inbox.db-wal"]}
     for headers in [{}, signed("a", b"other"), signed("a", b"{}", FORWARD_SECRET), signed("a", b"{}", timestamp=1)]:
         reply = inbox.post(b"{}", headers)
         assert (reply.status, reply.body) == (401, b"Webhook verification failed\n")
@@ -33,11 +43,40 @@ def test_what_is_refused_writes_nothing(serve, store, tmp_path):
     assert request(inbox.port, "GET", "/metrics").status == 405
     challenge = inbox.post(b"", {"webhook-challenge": "abc"})
     assert (challenge.status, challenge.headers["webhook-challenge-response"][:3]) == (204, "v1,")
-    assert {path: path.read_bytes() for path in files} == files
+    assert (inbox.ids(), inbox.json("refused")) == ([], [])
 
     assert inbox.post(iter([bytes(60), bytes(40)]), signed("a", bytes(100))).status == 204
     codes = [entry["code"] for entry in until(lambda: inbox.logged("stored") and inbox.logged("refused"))]
-    assert codes == ["missing_header", *["signature_mismatch"] * 2, "timestamp_too_old", *["body_too_large"] * 2]
+    assert codes[:4] == ["missing_header", "signature_mismatch", "signature_mismatch", "timestamp_too_old"]
+    assert codes[4:] == ["body_too_large", "body_too_large", "method_not_allowed"]
+
+
+def test_a_connection_serves_again_after_a_refusal_or_is_said_to_close(serve):
+    with serve("--path", "/in", "--max-body-bytes", 100).connect() as sender:
+        for start, status in [(b"POST /other", b"401"), (b"PUT /in", b"405")]:
+            sender.sendall(start + b" HTTP/1.1\r\nexpect: 100-continue\r\ncontent-length: 2\r\n\r\n")
+            assert sender.recv(999).split()[1] == b"100"
+            sender.sendall(b"{}")
+            assert sender.recv(999).split()[1] == status
+        sender.sendall(b"POST /in HTTP/1.1\r\ncontent-length: 101\r\n\r\n")
+        assert b"connection: close" in sender.recv(999)
+
+
+def test_the_metrics_tell_ages_times_and_causes(serve, down_app):
+    inbox, began = serve("--retry", "1h"), time.time()
+    assert [inbox.send("a"), inbox.post(b"", {}).status, request(inbox.port, "PUT", "/").status] == [204, 401, 405]
+    age = 'oldest_pending_seconds{source="default"}'
+    assert 0 < until(lambda: inbox.metrics()[age]) < time.time() - began + 0.01
+    until(lambda: inbox.logged("attempt_failed"))
+    down_app.come_up()
+    inbox.operate("retry", "a")
+    until(lambda: inbox.metrics()[age] == 0)
+    metrics = until(lambda: 'deliver_seconds_count{source="default"}' in (now := inbox.metrics()) and now)
+    for name in ["acknowledge", "deliver"]:
+        assert metrics[f'{name}_seconds_count{{source="default"}}'] == 1
+        assert 0 < metrics[f'{name}_seconds_sum{{source="default"}}'] < time.time() - began
+    for code in ["missing_header", "method_not_allowed"]:
+        assert metrics[f'refusals_total{{source="default",code="{code}"}}'] == 1
 
 
 def test_an_oversized_head_is_refused(serve):
@@ -54,7 +93,7 @@ def test_a_declared_size_is_refused_before_the_body_comes(serve):
 
 
 def test_an_unsigned_id_drops_repeats_and_a_replay_under_another_suppresses_nothing(serve, app):
-    inbox = serve("--provider", "github", env=OTHER_PROVIDER)
+    inbox = serve("--provider", "github", env=FORWARDING)
 
     def send(delivery, event, body):
         signature = "sha256=" + hmac.new(SECRET.encode(), body, "sha256").hexdigest()
@@ -70,7 +109,7 @@ def test_an_unsigned_id_drops_repeats_and_a_replay_under_another_suppresses_noth
 
 
 def test_without_an_id_nothing_is_dropped_and_a_handshake_is_not_stored(serve, app):
-    inbox = serve("--provider", "slack", env=OTHER_PROVIDER)
+    inbox = serve("--provider", "slack", env=FORWARDING)
 
     def send(body):
         now = str(int(time.time()))
@@ -78,7 +117,7 @@ def test_without_an_id_nothing_is_dropped_and_a_handshake_is_not_stored(serve, a
         return inbox.post(body, {"x-slack-signature": signature, "x-slack-request-timestamp": now})
 
     assert send(b'{"type":"url_verification","challenge":"abc"}').body == b"abc"
-    assert [send(b"command=/deploy").status for _ in range(2)] == [204, 204]
+    assert [send(b"command=/deploy").status for _ in range(2)] == [200, 200]
     app.receives(inbox.ids())
     assert [arrival.body for arrival in app.accepted.values()] == [b"command=/deploy"] * 2
 
@@ -102,9 +141,9 @@ def test_every_provider_arrives_as_a_standard_webhook(new_inbox, app, tmp_path):
         signing_keys[name] = keys[0]
         (tmp_path / name).write_text(keys[-1])
         config += f'[sources.{name}]\nprovider = "{name}"\nsecret_file = "{name}"\nforward = "{app.url}"\n'
-        config += f'url = "http://127.0.0.1:{inbox.port}/{name}"\n'
+        config += f'url = "http://127.0.0.1:{inbox.port}/{name}"\nallow_unsigned_body = true\n'
     (tmp_path / "inbox.toml").write_text(config)
-    inbox.serve("--config", tmp_path / "inbox.toml", env=OTHER_PROVIDER)
+    inbox.serve("--config", tmp_path / "inbox.toml", env=FORWARDING)
     for name, key in signing_keys.items():
         url = f"http://127.0.0.1:{inbox.port}/{name}?tenant=7"
         result = hookseal("send", url, "--provider", name, env={"HOOKSEAL_SECRET": key})

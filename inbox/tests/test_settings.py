@@ -1,5 +1,5 @@
 import pytest
-from harness import FORWARD_SECRET, SECRET, hookseal, is_signed, signed, until
+from harness import FORWARD_SECRET, FORWARDING, SECRET, hookseal, is_signed, signed, until
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def refusal(tmp_path):
         ("", {"HOOKSEAL_SECRET": "changeme"}, "placeholder"),
         ("", {"HOOKSEAL_FORWARD_SECRET": ""}, "The forward secret"),
         ("--provider stripe", {}, "HOOKSEAL_FORWARD_SECRET"),
-        ("--provider twilio", {"HOOKSEAL_FORWARD_SECRET": FORWARD_SECRET}, "url is needed"),
+        ("--provider twilio", FORWARDING, "url is needed"),
         ("--provider nobody", {}, "provider"),
         ("--secret-file hunter2", {}, "Cannot read the --secret-file"),
         ("--tolerance 0", {}, "tolerance"),
@@ -48,9 +48,13 @@ def refusal(tmp_path):
         ("--path /in/{tenant} --secret-dir . --provider nobody", {}, "provider"),
         (
             "--path /in/{tenant} --secret-dir . --provider twilio --url https://app.example/in",
-            {"HOOKSEAL_FORWARD_SECRET": FORWARD_SECRET},
+            FORWARDING,
             "url must have {tenant}",
         ),
+        ("--provider mailgun", FORWARDING, "set --allow-unsigned-body"),
+        ("--scheme hunter2", {}, "Cannot read the --scheme file"),
+        ('--scheme {"header":"a"}', {}, "Save that in a file"),
+        ("--verify-token hunter2", {}, "verify_token"),
         ("--config inbox.toml", {}, "cannot be used with"),
     ],
 )
@@ -74,6 +78,9 @@ def test_a_wrong_postgres_url_names_its_cause(refusal, down_app, address, cause)
         ('[sources.a]\nFORWARD\nsecret = "hunter2"', "line 3: unknown field `secret`"),
         ('[sources.a]\nFORWARD\nsecret_env = "whsec_hunter2"', "a name, not the secret"),
         ('[sources.a]\nFORWARD\nsecret_env = "NOT_SET"', "[sources.a]: There is no secret. Set NOT_SET"),
+        ('[sources.a]\nSECRET\nFORWARD\nscheme = { header = "a", signed = "x" }', "{body}"),
+        ('[sources.a]\nSECRET\nFORWARD\nprovider = "github"\nscheme = { header = "a" }', "provider"),
+        ("[sources.a]\nSECRET\nFORWARD\nscheme = 1", "a table, or the name of a JSON file"),
         ("[sources.a]\nFORWARD", "Set secret_env"),
         ("[sources.a]\nSECRET\nFORWARD\ntimeout = 30", "with its unit"),
         ('[sources.a]\nSECRET\nforward = "localhost/hunter2"', "the application's URL"),

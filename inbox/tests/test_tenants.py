@@ -4,7 +4,7 @@ import shutil
 import time
 
 import pytest
-from harness import FORWARD_SECRET, MIB, hookseal, is_signed, signed, until
+from harness import FORWARD_SECRET, FORWARDING, MIB, hookseal, is_signed, signed, until
 
 
 def secret_of(name):
@@ -43,7 +43,7 @@ def shops(new_inbox, app, tmp_path, folder):
     def shops(more="", folders='"secrets"'):
         text = f'[sources.shops]\npath = "/in/{{tenant}}"\nsecret_dir = {folders}\nforward = "{app.url}"\n{more}'
         (tmp_path / "inbox.toml").write_text(text)
-        return new_inbox().serve("--config", "inbox.toml", env={"HOOKSEAL_FORWARD_SECRET": FORWARD_SECRET})
+        return new_inbox().serve("--config", "inbox.toml", env=FORWARDING)
 
     return shops
 
@@ -126,7 +126,7 @@ def test_a_signed_url_has_the_tenant_in_it(new_inbox, app, folder):
     inbox = new_inbox()
     url = f"http://127.0.0.1:{inbox.port}/in/{{tenant}}/sms"
     flags = ["--provider", "square", "--url", url, "--path", "/in/{tenant}/sms", "--secret-dir", folder]
-    inbox.serve("--forward", app.url, *flags, env={"HOOKSEAL_FORWARD_SECRET": FORWARD_SECRET})
+    inbox.serve("--forward", app.url, *flags, env=FORWARDING)
     sent = hookseal("send", url.format(tenant="acme"), "--provider", "square", "--secret-file", folder / "acme")
     assert sent.returncode == 0, sent.stdout + sent.stderr
     assert until(lambda: app.arrivals)[0].headers["hookseal-tenant"] == "acme"

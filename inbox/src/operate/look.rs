@@ -76,10 +76,8 @@ impl Show {
         let mut out = io::stdout().lock();
         if self.body && event.erased_at.is_some() {
             return Err(Error::Failed(format!("{}: It was erased, so it has no body.", event.id)));
-        } else if self.body && out.is_terminal() {
-            body.split(|&byte| byte == b'\n').try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         } else if self.body {
-            out.write_all(&body)?;
+            write_body(&body)?;
         } else if self.json {
             writeln!(out, "{:#}", view::details_json(&event, &headers, &attempts, &replays))?;
         } else {
@@ -87,4 +85,15 @@ impl Show {
         }
         Ok(out.flush()?)
     }
+}
+
+/// The exact bytes or, to a terminal, with control characters escaped.
+pub fn write_body(body: &[u8]) -> Result<()> {
+    let mut out = io::stdout().lock();
+    if out.is_terminal() {
+        body.split(|&byte| byte == b'\n').try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+    } else {
+        out.write_all(body)?;
+    }
+    Ok(out.flush()?)
 }

@@ -8,5 +8,5 @@ mod steer;
 mod view;
 
 pub use act::{Choice, Erase, Retry};
-pub use look::{List, Show};
+pub use look::{List, Show, write_body};
 pub use steer::{Migrate, Resume};

@@ -1,29 +1,32 @@
-//! Reading a body within its source's limit and the listener's memory.
+//! Reading a body for as long as the core says to, within the listener's memory.
 
-use http_body_util::BodyExt;
-use hyper::body::{Body, Incoming};
+use hookseal::Answer;
+use hookseal::host::{Reading, Step, Stream};
+use http_body_util::{BodyExt, Limited};
+use hyper::body::{Bytes, Incoming};
 
 use crate::http::Pass;
 
+const MOST_BYTES_DISCARDED: usize = 64 * 1024;
+
 pub enum Unread {
-    TooLarge,
+    /// The core has heard enough.
+    Answered(Answer),
     NoRoom,
-    Broken,
     TimedOut,
+    Failed(hookseal::Error),
 }
 
-pub async fn read_body(mut body: Incoming, limit: u64, pass: &Pass) -> Result<Vec<u8>, Unread> {
-    let most = body.size_hint().exact().unwrap_or(limit);
-    if most > limit {
-        return Err(Unread::TooLarge);
-    }
-    let mut bytes = Vec::new();
-    while let Some(frame) = body.frame().await {
-        let Ok(chunk) = frame.map_err(|_| Unread::Broken)?.into_data() else { continue };
+pub async fn read_body(mut body: Incoming, reading: Reading, pass: &Pass) -> Result<Vec<u8>, Unread> {
+    let (mut bytes, mut stream) = (Vec::new(), Stream::Open);
+    let mut chunk = Bytes::new();
+    loop {
         let needed = bytes.len() + chunk.len();
-        if needed as u64 > limit {
-            return Err(Unread::TooLarge);
-        }
+        let most = match reading.step(needed as u64, stream).map_err(Unread::Failed)? {
+            Step::Read(more) => reading.declared().unwrap_or(needed as u64 + more - 1),
+            Step::Judge => return Ok(bytes),
+            Step::Answer(answer) => return Err(Unread::Answered(answer)),
+        };
         // Room follows the bytes that came. Declaring a length costs a sender nothing.
         if needed > bytes.capacity() {
             let capacity = needed.next_power_of_two().min(most as usize).max(needed);
@@ -32,7 +35,16 @@ pub async fn read_body(mut body: Incoming, limit: u64, pass: &Pass) -> Result<Ve
             }
             bytes.reserve_exact(capacity - bytes.len());
         }
-        bytes.extend_from_slice(&chunk);
+        bytes.extend_from_slice(&std::mem::take(&mut chunk));
+        match body.frame().await {
+            Some(Ok(frame)) => chunk = frame.into_data().unwrap_or_default(),
+            Some(Err(_)) => stream = Stream::Broken,
+            None => stream = Stream::Ended,
+        }
     }
-    Ok(bytes)
+}
+
+/// Reads past a small body that nobody wants, so that its connection can serve again. Says whether it came to the end.
+pub async fn discard_body(body: Incoming) -> bool {
+    Limited::new(body, MOST_BYTES_DISCARDED).collect().await.is_ok()
 }

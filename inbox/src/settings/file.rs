@@ -1,10 +1,10 @@
 //! The configuration file.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::spec::SourceSpec;
+use super::text::read_text;
 use crate::error::{Result, usage};
 use crate::time::Span;
 
@@ -17,6 +17,7 @@ pub struct File {
     pub retention: Option<Span>,
     pub read_timeout: Option<Span>,
     pub idle_timeout: Option<Span>,
+    pub keep_refused: Option<usize>,
     #[serde(default)]
     pub sources: BTreeMap<String, SourceSpec>,
     /// Where the file's relative paths start.
@@ -27,7 +28,7 @@ pub struct File {
 impl File {
     pub fn read(path: &Path) -> Result<Self> {
         let name = path.display();
-        let text = fs::read_to_string(path).or_else(|error| usage(format!("Cannot read {name}: {error}")))?;
+        let text = read_text(path, &name)?;
         // The parser's full message quotes the line, which may hold a password.
         let file: Self = toml::from_str(&text).or_else(|error| {
             let before = text.bytes().take(error.span().map_or(0, |span| span.start));

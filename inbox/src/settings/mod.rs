@@ -3,11 +3,13 @@
 mod file;
 mod forward_key;
 mod passed_headers;
+mod scheme;
 mod secrets;
 mod source;
 mod sources;
 mod spec;
 mod tenants;
+mod text;
 mod values;
 
 use std::env;
@@ -89,6 +91,9 @@ pub struct ServeFlags {
     /// How long a connection stays open between requests; keep it above your proxy's [default: 11m]
     #[arg(long, value_name = "TIME")]
     idle_timeout: Option<Span>,
+    /// Keep this many of the latest refused requests, for `inbox refused` and `inbox recheck` [default: 0]
+    #[arg(long, value_name = "COUNT")]
+    keep_refused: Option<usize>,
     #[command(flatten, next_help_heading = "The source, without --config")]
     spec: SourceSpec,
     /// Its name in the store [default: default]
@@ -105,6 +110,7 @@ pub struct Settings {
     pub retention: Duration,
     pub read_timeout: Duration,
     pub idle_timeout: Duration,
+    pub keep_refused: usize,
     pub sources: Arc<Sources>,
 }
 
@@ -117,6 +123,7 @@ impl Settings {
             ("retention", self.retention != new.retention),
             ("read_timeout", self.read_timeout != new.read_timeout),
             ("idle_timeout", self.idle_timeout != new.idle_timeout),
+            ("keep_refused", self.keep_refused != new.keep_refused),
         ];
         changes.into_iter().filter_map(|(key, is_changed)| is_changed.then_some(key)).collect()
     }
@@ -141,6 +148,7 @@ impl ServeFlags {
             retention: self.retention.or(file.retention).map_or(DEFAULT_RETENTION, |span| span.0),
             read_timeout: self.read_timeout.or(file.read_timeout).map_or(DEFAULT_READ_TIMEOUT, |span| span.0),
             idle_timeout: self.idle_timeout.or(file.idle_timeout).map_or(DEFAULT_IDLE_TIMEOUT, |span| span.0),
+            keep_refused: self.keep_refused.or(file.keep_refused).unwrap_or(0).min(i32::MAX as usize),
             sources: Arc::new(sources),
         })
     }

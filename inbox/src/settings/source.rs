@@ -61,6 +61,15 @@ impl Secrets {
             Self::Tenants(tenants) => &tenants.stand_in,
         }
     }
+
+    /// Blocks to read a tenant's files. It gives nothing unless this source has such a tenant, or has none at all.
+    pub fn load(&self, tenant: Option<&str>) -> Result<Option<Arc<Verifier>>> {
+        match (self, tenant) {
+            (Self::Own(verifier), None) => Ok(Some(verifier.clone())),
+            (Self::Tenants(tenants), Some(tenant)) => tenants.load(tenant),
+            _ => Ok(None),
+        }
+    }
 }
 
 impl Source {
@@ -73,6 +82,7 @@ impl Source {
         let path = spec.path.as_deref().map(checked_path).transpose()?;
         let (secrets, signer) = keys(&spec, origin)?;
         check_public_url(&spec, &secrets)?;
+        check_body_is_signed(&spec, secrets.provider(), origin)?;
         if spec.rate.is_some_and(|rate| !RATES.contains(&rate)) {
             return usage("rate is the most attempts a second, from 0.001 to 1000000. Leave it out for no limit.");
         }
@@ -152,10 +162,11 @@ fn keys(spec: &SourceSpec, origin: Origin) -> Result<(Secrets, ForwardKey)> {
         return usage(format!("With {secret_dir}, each tenant has its own secret. Name no other."));
     }
     let own = origin.secrets(&spec.secret_env, &spec.secret_file, "secret_file")?;
+    let options = options(spec, origin)?;
     let secrets = if has_tenants {
-        Secrets::Tenants(Arc::new(Tenants::new(&spec.secret_dir, options(spec), origin)?))
+        Secrets::Tenants(Arc::new(Tenants::new(&spec.secret_dir, options, origin)?))
     } else {
-        Secrets::Own(Arc::new(Verifier::with_options(&own, &options(spec))?))
+        Secrets::Own(Arc::new(Verifier::with_options(&own, &options)?))
     };
     let forwarding = origin.secrets(&spec.forward_secret_env, &spec.forward_secret_file, "forward_secret_file")?;
     let signer = match &secrets {
@@ -168,10 +179,26 @@ fn keys(spec: &SourceSpec, origin: Origin) -> Result<(Secrets, ForwardKey)> {
     Ok((secrets, signer))
 }
 
-fn options(spec: &SourceSpec) -> Options {
-    let options = spec.provider.iter().fold(Options::new(), Options::provider);
+fn options(spec: &SourceSpec, origin: Origin) -> Result<Options> {
+    let scheme = spec.scheme.as_ref().map(|scheme| scheme.json(origin)).transpose()?;
+    let options = scheme.into_iter().fold(Options::new(), Options::scheme);
+    let options = spec.provider.iter().fold(options, Options::provider);
+    let options = spec.verify_token.iter().fold(options, Options::verify_token);
+    let options = spec.challenge.into_iter().fold(options, Options::challenge);
     let options = spec.endpoint_id.iter().fold(options, Options::endpoint_id);
-    spec.tolerance.map(Duration::from_secs).into_iter().fold(options, Options::tolerance)
+    Ok(spec.tolerance.map(Duration::from_secs).into_iter().fold(options, Options::tolerance))
+}
+
+fn check_body_is_signed(spec: &SourceSpec, provider: &Verifier, origin: Origin) -> Result<()> {
+    if host::signs_body(provider) || spec.allow_unsigned_body {
+        return Ok(());
+    }
+    usage(format!(
+        "The signature of {} leaves out much of the body, which the inbox's own signature would then vouch for. To \
+         serve it anyway, set {}; its events go out with hookseal-body-signed: false.",
+        provider.provider(),
+        origin.spell("allow_unsigned_body"),
+    ))
 }
 
 /// A wrong url would otherwise show only when the first event is refused.

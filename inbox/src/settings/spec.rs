@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::scheme::Scheme;
 use super::values::one_or_more;
 use crate::schedule::Schedule;
 use crate::time::Span;
@@ -17,6 +18,9 @@ pub struct SourceSpec {
     /// Whose signature scheme to use [default: standard]
     #[arg(long, value_name = "NAME")]
     pub provider: Option<String>,
+    /// A JSON file that describes the sender's scheme, in place of --provider
+    #[arg(long, value_name = "FILE")]
+    pub scheme: Option<Scheme>,
     /// A file that holds the secret, in place of HOOKSEAL_SECRET; repeat it for several secrets
     #[arg(long, value_name = "FILE")]
     #[serde(default, deserialize_with = "one_or_more")]
@@ -38,6 +42,16 @@ pub struct SourceSpec {
     /// The endpoint that v2a (Ed25519) signatures are bound to
     #[arg(long, value_name = "ID")]
     pub endpoint_id: Option<String>,
+    /// The token that Meta's handshake must carry, as you typed it into Meta's dashboard
+    #[arg(long, value_name = "TEXT")]
+    pub verify_token: Option<String>,
+    /// Whether to answer the Standard Webhooks endpoint challenge [default: true]
+    #[arg(long, value_name = "true|false", hide_possible_values = true)]
+    pub challenge: Option<bool>,
+    /// Serve a provider whose signature covers only a part of the body
+    #[arg(long)]
+    #[serde(default)]
+    pub allow_unsigned_body: bool,
     /// The largest body to accept [default: 32 MiB]
     #[arg(long, value_name = "BYTES")]
     pub max_body_bytes: Option<u64>,

@@ -1,0 +1,73 @@
+//! What is kept of a refused request, and what is shown. Anything at all may have been sent.
+
+use std::sync::LazyLock;
+
+use hookseal::{Options, Verifier, host};
+use hyper::HeaderMap;
+use hyper::header::HeaderName;
+
+use super::judge::Sent;
+use crate::error::printable;
+use crate::event::Headers;
+use crate::settings::{Secrets, Source};
+
+/// A name with one of these in it may carry a credential.
+const CREDENTIAL_WORDS: [&str; 11] =
+    ["assertion", "auth", "bypass", "cookie", "credential", "jwt", "key", "passw", "secret", "session", "token"];
+const HARMLESS_PREFIXES: [&str; 3] = ["accept", "content-", "x-forwarded-"];
+const HARMLESS_NAMES: [&str; 6] = ["connection", "host", "traceparent", "transfer-encoding", "user-agent", "x-real-ip"];
+const HARMLESS_SUFFIXES: [&str; 7] = ["-delivery", "-event", "-id", "-time", "-timestamp", "-topic", "-type"];
+
+/// A request that hands over a secret is far shorter, so a stranger cannot have a large body parsed.
+const MAX_HANDSHAKE_BYTES: usize = 16 * 1024;
+
+static PROVIDERS_THAT_HAND_OVER: LazyLock<Vec<Verifier>> = LazyLock::new(|| {
+    let all = hookseal::providers().flat_map(|name| host::stand_in(&Options::new().provider(name)));
+    all.filter(host::hands_over_secret).collect()
+});
+
+/// Whatever the source's provider is, since that may be the mistake.
+pub fn hands_over_secret(sent: &Sent) -> bool {
+    let body = if sent.body.len() <= MAX_HANDSHAKE_BYTES { &sent.body[..] } else { &[] };
+    PROVIDERS_THAT_HAND_OVER.iter().any(|provider| host::handed_secret(provider, &sent.headers, body).is_some())
+}
+
+pub fn may_be_kept(source: &Source, sent: &Sent) -> bool {
+    let has_no_tenants_name = matches!(source.secrets, Secrets::Tenants(_)) && sent.tenant.is_none();
+    // Unless the query is signed, a GET is a handshake, and may bring a token.
+    let is_handshake = matches!(&*sent.method, "GET" | "HEAD") && !host::signs_url(source.secrets.provider());
+    !(has_no_tenants_name || is_handshake || hands_over_secret(sent))
+}
+
+/// All but credentials, since the settings that will verify the request may be another provider's.
+pub fn kept_headers(source: &Source, sent: &HeaderMap) -> Headers {
+    let is_needed = |name: &HeaderName| {
+        source.passed_headers.contains(name) || host::reads_header(source.secrets.provider(), name.as_ref())
+    };
+    let mut kept = Headers::default();
+    for (name, value) in sent.iter().filter(|(name, _)| !is_credential(name.as_str()) || is_needed(name)) {
+        kept.push(name.as_str(), value.as_bytes());
+    }
+    kept
+}
+
+/// Each name, with its value only if that is known to be harmless: a signature would let the reader send the request.
+pub fn shown_headers(kept: &Headers) -> Vec<(String, Option<String>)> {
+    let show = |(name, value)| {
+        let name = printable(name);
+        let value = is_harmless(&name).then(|| printable(value));
+        (name, value)
+    };
+    kept.iter().map(show).collect()
+}
+
+fn is_credential(name: &str) -> bool {
+    !name.contains("signature") && CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
+}
+
+fn is_harmless(name: &str) -> bool {
+    let is_known = HARMLESS_NAMES.contains(&name)
+        || HARMLESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || HARMLESS_SUFFIXES.iter().any(|suffix| name.ends_with(suffix));
+    is_known && !is_credential(name) && !name.ends_with("signature") && !name.contains("hmac")
+}

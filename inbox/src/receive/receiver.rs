@@ -1,0 +1,249 @@
+//! One request, from its head to its answer, with what is logged and counted on the way.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use hookseal::host::{self, Reading};
+use hookseal::{Answer, ErrorCode, Verifier};
+use tokio::sync::Semaphore;
+use tokio::task::{block_in_place, spawn_blocking};
+use tokio::time::timeout;
+
+use super::body::{Unread, discard_body, read_body};
+use super::judge::{Sent, Verdict};
+use super::keeper::Keeper;
+use super::privacy::hands_over_secret;
+use super::reply;
+use crate::error::Error;
+use crate::event::Event;
+use crate::http::{Handler, Pass, Request, Response};
+use crate::logging::Throttle;
+use crate::metrics::{self, Received, StoreHealth};
+use crate::settings::{LiveSources, Secrets, Source, is_tenant_name};
+use crate::store::Intake;
+use crate::store::intake::{Receipt, Saved};
+use crate::time;
+
+/// How many tenants' files are read at once. A flood of made-up names then takes no more threads than this.
+const TENANT_READERS: usize = 4;
+const WRONG_METHOD: &str = "method_not_allowed";
+const LONGEST_METHOD_LOGGED: usize = 16;
+
+pub struct Receiver {
+    sources: LiveSources,
+    store: Intake,
+    health: Arc<StoreHealth>,
+    keeper: Arc<Keeper>,
+    read_timeout: Duration,
+    /// Hashing large bodies, which anyone can send, leaves a core for the rest.
+    large_checks: Semaphore,
+    tenant_readers: Semaphore,
+    /// For what any sender can cause.
+    refusals: Throttle,
+    /// Apart, so that a flood of refusals hides no failure.
+    failures: Throttle,
+}
+
+impl Handler for Receiver {
+    async fn handle(&self, request: Request, peer: SocketAddr, pass: &Pass) -> Response {
+        let began = Instant::now();
+        let found = self.sources.borrow().at(request.uri().path());
+        if let Some(response) = self.refuse_method(&request, found.as_ref().map(|(source, _)| &**source), peer) {
+            return self.turn_away(request, response).await;
+        }
+        let Some((source, tenant)) = found else {
+            return self.turn_away(request, self.refuse(Answer::unknown_endpoint(), None, None, peer)).await;
+        };
+        let tenant = tenant.filter(|name| is_tenant_name(name)).map(str::to_owned);
+        let (outcome, response) = self.receive(&source, tenant, request, peer, pass).await;
+        source.counters.count_request(outcome);
+        if matches!(outcome, Received::Stored | Received::Repeat) {
+            source.counters.time_acknowledgement(began.elapsed());
+        }
+        response
+    }
+}
+
+impl Receiver {
+    pub fn new(
+        sources: LiveSources,
+        store: Intake,
+        health: Arc<StoreHealth>,
+        keeper: Arc<Keeper>,
+        read_timeout: Duration,
+    ) -> Self {
+        let spare_cores = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
+        Self {
+            sources,
+            store,
+            health,
+            keeper,
+            read_timeout,
+            large_checks: Semaphore::new(spare_cores),
+            tenant_readers: Semaphore::new(TENANT_READERS),
+            refusals: Throttle::default(),
+            failures: Throttle::default(),
+        }
+    }
+
+    async fn receive(
+        &self,
+        source: &Arc<Source>,
+        tenant: Option<String>,
+        request: Request,
+        peer: SocketAddr,
+        pass: &Pass,
+    ) -> (Received, Response) {
+        let arrived_at = time::now();
+        let (head, body) = request.into_parts();
+        let reading = Reading::new(source.max_body_bytes, &head.headers);
+        let body = timeout(self.read_timeout, read_body(body, reading, pass)).await;
+        let body = match body.unwrap_or(Err(Unread::TimedOut)) {
+            Ok(body) => body,
+            Err(unread) => {
+                let (outcome, response) = self.give_up(unread, source, peer);
+                return (outcome, reply::closing(response));
+            }
+        };
+        let verifier = self.verifier(source, tenant.as_deref()).await;
+        let (method, query) = (head.method.to_string(), head.uri.query().map(str::to_owned));
+        let mut sent = Sent { tenant, arrived_at, method, query, headers: head.headers, body };
+        let verdict = if sent.body.len() < host::LARGE_BODY_BYTES {
+            sent.judge(source, verifier.as_deref())
+        } else {
+            let _turn = self.large_checks.acquire().await;
+            block_in_place(|| sent.judge(source, verifier.as_deref()))
+        };
+        match verdict {
+            Ok(Verdict::Genuine(event)) => {
+                pass.protect();
+                self.commit(source, *event).await
+            }
+            Ok(Verdict::Answered(answer)) => match answer.cause.clone() {
+                None => self.shake_hands(answer, source, &sent),
+                Some(cause) => {
+                    // A name that no tenant has is a stranger's text, and may be a secret that was put in a URL.
+                    let tenant = verifier.as_ref().and(sent.tenant.as_deref());
+                    let response = self.refuse(answer, Some(source), tenant, peer);
+                    self.keeper.add(source, verifier, sent, peer, &cause);
+                    (Received::Refused, response)
+                }
+            },
+            Err(error) => self.fail(source, &error),
+        }
+    }
+
+    async fn verifier(&self, source: &Source, tenant: Option<&str>) -> Option<Arc<Verifier>> {
+        let (tenants, tenant) = match &source.secrets {
+            Secrets::Own(verifier) => return Some(verifier.clone()),
+            Secrets::Tenants(tenants) => (tenants, tenant?),
+        };
+        if let Some(verifier) = tenants.remembered(tenant) {
+            return Some(verifier);
+        }
+        let _turn = self.tenant_readers.acquire().await;
+        let (tenants, name) = (tenants.clone(), tenant.to_owned());
+        spawn_blocking(move || tenants.load(&name)).await.ok()?.unwrap_or_else(|error| {
+            if self.refusals.allows() {
+                log::error!(source = source.name.as_str(), tenant, error:%; "tenant_unusable");
+            }
+            None
+        })
+    }
+
+    async fn commit(&self, source: &Source, event: Event) -> (Received, Response) {
+        let bytes = event.body.len();
+        let (outcome, id) = match self.store.save(event).await {
+            Ok(Receipt { saved: Saved::New, id }) => (Received::Stored, id),
+            Ok(Receipt { saved: Saved::Repeat, id }) => (Received::Repeat, id),
+            Err(error) => {
+                self.health.failed();
+                self.log_failure("store_failed", source, &error);
+                return (Received::Unavailable, reply::unavailable());
+            }
+        };
+        log::info!(source = source.name.as_str(), id = id.as_str(), bytes; "{}", outcome.name());
+        (outcome, reply::relay(source.secrets.provider().success()))
+    }
+
+    fn shake_hands(&self, answer: Answer, source: &Source, sent: &Sent) -> (Received, Response) {
+        if self.refusals.allows() {
+            let source = source.name.as_str();
+            if hands_over_secret(sent) {
+                let error = "The handshake brought a new secret, which the inbox neither takes nor shows.";
+                log::warn!(source, error; "secret_not_taken");
+            } else {
+                log::info!(source; "handshake");
+            }
+        }
+        (Received::Handshake, reply::relay(answer))
+    }
+
+    fn give_up(&self, unread: Unread, source: &Source, peer: SocketAddr) -> (Received, Response) {
+        let (why, outcome, response) = match unread {
+            Unread::Failed(error) => return self.fail(source, &error.into()),
+            Unread::Answered(answer) => match &answer.cause {
+                Some(cause) if cause.code() == ErrorCode::BodyIncomplete => {
+                    (cause.to_string(), Received::Incomplete, reply::relay(answer))
+                }
+                _ => return (Received::Refused, self.refuse(answer, Some(source), None, peer)),
+            },
+            Unread::NoRoom => {
+                ("Too many large bodies are arriving at once.".into(), Received::Unavailable, reply::unavailable())
+            }
+            Unread::TimedOut => {
+                ("The body took longer than read_timeout.".into(), Received::Incomplete, reply::too_slow())
+            }
+        };
+        if self.refusals.allows() {
+            log::warn!(source = source.name.as_str(), peer:%, error = why.as_str(); "body_not_read");
+        }
+        (outcome, response)
+    }
+
+    async fn turn_away(&self, request: Request, response: Response) -> Response {
+        let is_read = timeout(self.read_timeout, discard_body(request.into_body())).await;
+        if is_read == Ok(true) { response } else { reply::closing(response) }
+    }
+
+    /// Nothing if the provider may use the request's method.
+    fn refuse_method(&self, request: &Request, source: Option<&Source>, peer: SocketAddr) -> Option<Response> {
+        let method = Some(request.method().as_str()).filter(|&method| method != "POST")?;
+        let allowed = source.map_or(vec!["POST"], |source| host::methods(source.secrets.provider()));
+        if allowed.contains(&method) {
+            return None;
+        }
+        let source = source.map(|source| source.name.as_str());
+        metrics::count_refusal(source, WRONG_METHOD);
+        if self.refusals.allows() {
+            let method = method.get(..LONGEST_METHOD_LOGGED).unwrap_or(method);
+            let error = format!("Events come here by {} only.", allowed.join(", "));
+            log::warn!(source, peer:%, code = WRONG_METHOD, method, error:%; "refused");
+        }
+        Some(reply::wrong_method(&allowed))
+    }
+
+    fn refuse(&self, answer: Answer, source: Option<&Source>, tenant: Option<&str>, peer: SocketAddr) -> Response {
+        if let Some(error) = &answer.cause {
+            let (source, code) = (source.map(|source| source.name.as_str()), error.code().as_str());
+            metrics::count_refusal(source, code);
+            if self.refusals.allows() {
+                log::warn!(source, tenant, peer:%, code, error:%; "refused");
+            }
+        }
+        reply::relay(answer)
+    }
+
+    fn fail(&self, source: &Source, error: &Error) -> (Received, Response) {
+        self.log_failure("receive_failed", source, error);
+        (Received::Unavailable, reply::relay(Answer::failure()))
+    }
+
+    fn log_failure(&self, event: &str, source: &Source, error: &Error) {
+        if self.failures.allows() {
+            log::error!(source = source.name.as_str(), error:%; "{event}");
+        }
+    }
+}
