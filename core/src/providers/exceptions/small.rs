@@ -40,6 +40,11 @@ pub(super) fn recurly(scheme: &mut Scheme) {
 
 pub(super) fn teams(scheme: &mut Scheme) {
     const WORD: &str = "HMAC ";
+    // A bearer token can have the form of a signature.
+    scheme.engine.recognises = |scheme, fields, body| {
+        fields.single(0).is_ok_and(|value| value.starts_with(WORD.as_bytes()))
+            && verifying::recognises(scheme, fields, body)
+    };
     scheme.engine.verify = |scheme, keys, request| {
         let delivery = verifying::verify(scheme, keys, request)?;
         let start = request.fields.single(0)?.get(..WORD.len());
