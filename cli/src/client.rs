@@ -5,25 +5,23 @@ use std::io::Read;
 use std::net::IpAddr;
 use std::time::{Duration, Instant};
 
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION};
+use reqwest::header::{CONTENT_TYPE, LOCATION};
 use reqwest::{StatusCode, Url, redirect};
 
-use crate::header::Header;
 use crate::mistake::{Mistake, Result};
-use crate::sender::Request;
+use crate::request::Request;
 
 const MAX_READ_BYTES: u64 = 64 * 1024;
 
 pub struct Client {
     http: reqwest::blocking::Client,
-    /// The user's own headers. They replace others of the same name.
-    headers: HeaderMap,
     timeout: Duration,
 }
 
 pub struct Response {
     pub status: StatusCode,
     pub location: Option<String>,
+    pub content_type: Option<String>,
     /// As much of its start as came in time.
     pub body: String,
 }
@@ -40,7 +38,7 @@ pub fn parse_url(text: &str) -> std::result::Result<Url, &'static str> {
 }
 
 impl Client {
-    pub fn new(url: &Url, headers: &[Header], timeout: Duration) -> Result<Self> {
+    pub fn new(url: &Url, timeout: Duration) -> Result<Self> {
         // It fails only when a provider is installed already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no second C library")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -58,14 +56,12 @@ impl Client {
         }
         let http =
             builder.build().map_err(|error| Mistake::new(format!("Cannot set up TLS: {}.", root_cause(&error))))?;
-        let value = |bytes| HeaderValue::from_bytes(bytes).expect("-H refuses control characters");
-        Ok(Self { http, headers: headers.iter().map(|(name, bytes)| (name.clone(), value(bytes))).collect(), timeout })
+        Ok(Self { http, timeout })
     }
 
     pub fn post(&self, request: &Request) -> Exchange {
-        let post = self.http.post(&request.target).timeout(self.timeout).header(CONTENT_TYPE, "application/json");
-        let post = request.headers.iter().fold(post, |post, (name, value)| post.header(*name, value));
-        let post = post.headers(self.headers.clone()).body(request.body.clone());
+        let post = self.http.post(&request.url).timeout(self.timeout);
+        let post = post.headers(request.headers.clone()).body(request.body.clone());
         let start = Instant::now();
         let response = post.send();
         let elapsed = start.elapsed();
@@ -85,11 +81,12 @@ impl Client {
 
 fn read(response: reqwest::blocking::Response) -> Response {
     let status = response.status();
-    let location = response.headers().get(LOCATION).map(|value| String::from_utf8_lossy(value.as_bytes()).into());
+    let header = |name| response.headers().get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into());
+    let (location, content_type) = (header(LOCATION), header(CONTENT_TYPE));
     let mut body = Vec::new();
     // The status is the answer, so a body that breaks off changes nothing.
     let _ = response.take(MAX_READ_BYTES).read_to_end(&mut body);
-    Response { status, location, body: String::from_utf8_lossy(&body).into() }
+    Response { status, location, content_type, body: String::from_utf8_lossy(&body).into() }
 }
 
 fn is_loopback(url: &Url) -> bool {

@@ -12,19 +12,28 @@ const VARIABLE: &str = "HOOKSEAL_SECRET";
 
 #[derive(clap::Args)]
 pub struct Provider {
-    /// Whose signature scheme to use [default: standard]
-    #[arg(
-        long = "provider",
-        id = "provider",
-        value_name = "NAME",
-        value_parser = PossibleValuesParser::new(hookseal::providers()),
-    )]
+    /// Whose signature scheme to use; `hookseal providers` lists the names [default: standard]
+    #[arg(long = "provider", id = "provider", value_name = "NAME", value_parser = names(), hide_possible_values = true)]
     name: Option<String>,
+    /// A JSON description of the signature, for a vendor that is not listed
+    #[arg(long, value_name = "FILE", conflicts_with = "provider")]
+    scheme: Option<PathBuf>,
+}
+
+pub fn names() -> PossibleValuesParser {
+    PossibleValuesParser::new(hookseal::providers())
 }
 
 impl Provider {
-    pub fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or("standard")
+    pub fn is_given(&self) -> bool {
+        self.name.is_some() || self.scheme.is_some()
+    }
+
+    /// Call it once: the scheme may be on standard input.
+    pub fn options(&self) -> Result<Options> {
+        let Some(path) = &self.scheme else { return Ok(self.name.iter().fold(Options::new(), Options::provider)) };
+        let role = "--scheme file";
+        Ok(Options::new().scheme(input::text(&input::read(path, role, MIB)?, role)?.trim()))
     }
 }
 
@@ -42,13 +51,8 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn options(&self) -> Options {
-        let options = Options::new().provider(self.provider.name());
-        self.endpoint_id.iter().fold(options, Options::endpoint_id)
-    }
-
-    pub fn names_a_scheme(&self) -> bool {
-        self.provider.name.is_some()
+    pub fn options(&self) -> Result<Options> {
+        Ok(self.endpoint_id.iter().fold(self.provider.options()?, Options::endpoint_id))
     }
 
     pub fn secrets(&self) -> Result<Vec<String>> {

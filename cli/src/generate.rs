@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    match (keys(args.provider.name(), args.key_pair)?, args.json) {
+    match (keys(&args.provider.options()?, args.key_pair)?, args.json) {
         ((secret, None), false) => output::line(secret),
         ((secret, None), true) => output::json(&json!({"secret": secret})),
         ((signing, Some(public)), false) => output::line(signing).and(output::line(public)),
@@ -37,13 +37,13 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// What signs, and its public key if it has one.
-pub fn keys(provider: &str, wants_pair: bool) -> Result<(String, Option<String>)> {
-    let usual = host::generate_keys(&Options::new().provider(provider))?;
+pub fn keys(options: &Options, wants_pair: bool) -> Result<(String, Option<String>)> {
+    let usual = host::generate_keys(options)?;
     if !wants_pair || usual.1.is_some() {
         return Ok(usual);
     }
     let (signing, public) = hookseal::generate_key_pair()?;
-    Signer::with_options([&signing], &Options::new().provider(provider))
+    Signer::with_options([&signing], options)
         .map_err(|_| Mistake::new("This provider signs with a shared secret. Leave out --key-pair."))?;
     Ok((signing, Some(public)))
 }

@@ -14,6 +14,11 @@ pub fn find<'a>(headers: &'a [Header], wanted: &str) -> Option<&'a str> {
     headers.iter().find(|(name, _)| name == wanted).and_then(|(_, value)| str::from_utf8(value).ok())
 }
 
+/// Those that a signer can take, which are text.
+pub fn as_text(headers: &[Header]) -> impl Iterator<Item = (&str, &str)> {
+    headers.iter().filter_map(|(name, value)| Some((name.as_str(), str::from_utf8(value).ok()?)))
+}
+
 pub fn parse_argument(text: &str) -> Result<Header, &'static str> {
     parse(text.as_bytes())
         .filter(|(_, value)| !value.iter().any(|byte| byte.is_ascii_control() && *byte != b'\t'))

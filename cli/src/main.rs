@@ -5,17 +5,21 @@ mod arguments;
 mod client;
 mod endpoint;
 mod generate;
+mod handshake;
 mod header;
 mod input;
 mod mistake;
 mod output;
 mod probe;
+mod providers;
+mod request;
 mod sample;
 mod saved;
 mod send;
 mod sender;
 mod sign;
 mod time;
+mod vendor;
 mod verify;
 
 use std::process::ExitCode;
@@ -49,6 +53,10 @@ enum Command {
     Send(send::Args),
     /// Test that your endpoint accepts genuine events and refuses forged ones
     Probe(probe::Args),
+    /// List the providers, or print one's description
+    Providers(providers::Args),
+    /// Wait for the handshake in which Asana or Notion hands over the secret, and print the secret
+    Handshake(handshake::Args),
     /// Receive webhooks durably and forward them to your application
     #[cfg(feature = "inbox")]
     Inbox(hookseal_inbox::Args),
@@ -76,6 +84,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Secret(args) => generate::run(&args).map(|()| ExitCode::SUCCESS),
         Command::Send(args) => send::run(&args).map(answer),
         Command::Probe(args) => probe::run(&args).map(answer),
+        Command::Providers(args) => providers::run(&args).map(answer),
+        Command::Handshake(args) => handshake::run(&args).map(answer),
         #[cfg(feature = "inbox")]
         Command::Inbox(args) => {
             Ok(hookseal_inbox::run(args, |path, role| endpoint::read_secret(path, role).map_err(|wrong| wrong.message)))

@@ -7,7 +7,7 @@ use crate::endpoint::Endpoint;
 use crate::mistake::Result;
 use crate::sender::{self, Event, Sender, Target};
 use crate::sign::Stamp;
-use crate::{output, time};
+use crate::{output, time, vendor};
 
 const MAX_SHOWN_CHARACTERS: usize = 1000;
 /// Shorter parts of a secret, such as its prefix, are ordinary words.
@@ -43,7 +43,7 @@ pub fn run(args: &Args) -> Result<bool> {
         Event::Own(body) => body.clone(),
         Event::Sample(_) => sender.stamped_body(&id, timestamp),
     };
-    let request = sender.request(&sender.signer, body, &id, timestamp)?;
+    let request = sender.request(&sender.sign(&sender.signer, body, &id, timestamp)?)?;
     let verdict = sender.verdict(&request);
     if let Err(refusal) = &verdict {
         output::note(&format!("A correct endpoint will refuse this event: {}.", refusal.code()));
@@ -53,6 +53,10 @@ pub fn run(args: &Args) -> Result<bool> {
     let exchange = sender.client.post(&request);
     let response = exchange.response.as_ref().ok();
     let accepted = response.is_some_and(|response| response.status.is_success());
+    let wanted = vendor::wanted_success(&sender.verifier).map(|answer| answer.status);
+    if let Some(wanted) = wanted.filter(|&wanted| accepted && response.is_some_and(|got| got.status != wanted)) {
+        output::note(&format!("This provider asks for a {wanted}, and may take any other answer for a failure."));
+    }
     let shown = |text: &str| excerpt(text, &sender.secrets);
     let milliseconds = exchange.elapsed.as_millis();
     if args.json {
@@ -73,7 +77,7 @@ pub fn run(args: &Args) -> Result<bool> {
         Err(problem) => format!("{outcome}: {problem}"),
     })?;
     id.iter().try_for_each(|id| output::line(format!("id: {id}")))?;
-    if let Some(Response { status, location, body }) = response {
+    if let Some(Response { status, location, body, .. }) = response {
         if let Some(location) = location.as_ref().filter(|_| status.is_redirection()) {
             output::line(format!("location: {} (not followed: give providers the final URL)", shown(location)))?;
         }

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use hookseal::{Draft, Signer, host};
 
 use crate::endpoint::Endpoint;
+use crate::header::{self, Header};
 use crate::mistake::Result;
+use crate::vendor::Vendor;
 use crate::{input, output, time};
 
 const EXAMPLES: &str = "\
@@ -25,6 +27,9 @@ pub struct Args {
     /// The URL that the request goes to, for a provider that signs it
     #[arg(long)]
     url: Option<String>,
+    /// The value of another header that the scheme signs; repeat it for each
+    #[arg(short = 'H', long, value_name = "NAME: VALUE", value_parser = header::parse_argument)]
+    header: Vec<Header>,
     /// Print the headers as a JSON object
     #[arg(long)]
     json: bool,
@@ -43,11 +48,17 @@ pub struct Stamp {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let signer = Signer::with_options(args.endpoint.secrets()?, &args.endpoint.options())?;
+    let signer = Signer::with_options(args.endpoint.secrets()?, &args.endpoint.options()?)?;
     let body = input::body(&args.body)?;
     input::body_encoding_note(&body).inspect(|note| output::note(note));
     let draft = Draft::new().id(args.stamp.id.as_deref()).timestamp(args.stamp.timestamp).url(args.url.as_deref());
-    let headers = signer.sign_with(&body, &draft)?;
+    let given: Vec<_> = header::as_text(&args.header).collect();
+    let proof = signer.sign_with(&body, &draft.headers(&given))?;
+    let (headers, signed_body) = Vendor::named(signer.provider()).assemble(&proof, &body)?;
+    if headers.is_empty() {
+        output::note("This provider puts its signature in the body, so this is the body to send. It needs no header.");
+        return output::bytes(&[&signed_body[..], b"\n"].concat());
+    }
     if let Some(url) = &args.url {
         let called = host::url_for_body(&host::verifier_of(&signer), url, &body);
         if let Some(added) = called.strip_prefix(url).filter(|added| !added.is_empty()) {

@@ -1,25 +1,33 @@
 //! The checklist, and the requests behind each line. Which of them apply to a provider is learnt from the core's own
 //! verifier, so a check never asks for more than the provider signs.
 
-use hookseal::{Options, Signer, host};
+use hookseal::{Signer, host};
 
 use super::rewrite;
 use crate::mistake::{Mistake, Result};
-use crate::sender::{Request, Sender, new_id};
-use crate::{generate, time};
+use crate::sender::{Sender, Signed, new_id};
+use crate::vendor::Vendor;
+use crate::{generate, time, vendor};
 
 /// A stale time is this far past twice the tolerance, so that a skewed clock cannot make it fresh.
 const CLOCK_MARGIN_SECONDS: i64 = 60;
+const BODY_UNSIGNED: &str = "this provider does not sign the whole body";
 
 #[derive(Clone, Copy)]
 pub enum Expect {
     Accept,
     Refuse,
+    /// The very status and content type with which the vendor wants an event acknowledged.
+    VendorsSuccess,
+    /// The very status of the vendor's refusal, with no body.
+    SilentRefusal,
 }
 
 pub enum Plan {
-    Send(Vec<Request>),
+    Send(Vec<Signed>),
     Skip(&'static str),
+    /// The check is for other vendors, and gets no line.
+    Omit,
 }
 
 pub struct Check {
@@ -72,7 +80,7 @@ pub const CHECKS: &[Check] = &[
         title: "refuses a wrong secret",
         expect: Expect::Refuse,
         fix: "Act on the verifier's result, and answer 401 when it fails.",
-        plan: |probe| Ok(Plan::Send(vec![probe.event(&probe.stranger, &new_id(), time::now())?])),
+        plan: |probe| Ok(Plan::Send(vec![probe.forged()?])),
     },
     Check {
         name: "empty_signature",
@@ -110,6 +118,20 @@ pub const CHECKS: &[Check] = &[
         fix: "Check the signed time in both directions.",
         plan: |probe| probe.out_of_time(1),
     },
+    Check {
+        name: "success_answer",
+        title: "acknowledges as this provider asks",
+        expect: Expect::VendorsSuccess,
+        fix: "Answer 200, with a JSON body for Storyblok and Teams: this provider may count another 2xx as a failure.",
+        plan: |probe| probe.only_if(vendor::wanted_success(&probe.sender.verifier).is_some(), Probe::genuine),
+    },
+    Check {
+        name: "refusal_answer",
+        title: "refuses as this provider asks",
+        expect: Expect::SilentRefusal,
+        fix: "Answer a wrong signature with 401 and no body, or this provider will not turn the webhook on.",
+        plan: |probe| probe.only_if(host::unknown_endpoint(&probe.sender.verifier).body.is_empty(), Probe::forged),
+    },
 ];
 
 pub struct Probe<'a> {
@@ -124,15 +146,16 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(sender: &'a Sender, options: &Options, tolerance: Option<u32>) -> Result<Self> {
+    pub fn new(sender: &'a Sender, tolerance: Option<u32>) -> Result<Self> {
+        let options = &sender.options;
         let is_pair = sender.secrets[0].contains("whsk_");
-        let other = [generate::keys(sender.signer.provider(), is_pair)?.0];
+        let other = [generate::keys(options, is_pair)?.0];
         let (before, after) = (other.iter().chain(&sender.secrets), sender.secrets.iter().chain(&other));
 
         let (id, now) = (new_id(), time::now());
-        let trial = sender.request(&sender.signer, sender.stamped_body(&id, now), &id, now)?;
+        let trial = sender.request(&sender.sign(&sender.signer, sender.stamped_body(&id, now), &id, now)?)?;
         let delivery = sender.verdict(&trial).map_err(|refusal| {
-            Mistake::new(format!("The --body file is no event of this provider: signed, it is refused. {refusal}"))
+            Mistake::new(format!("With this --body or -H, a genuine event of this provider is refused. {refusal}"))
         })?;
         let signs_time = delivery.timestamp().is_some();
         if tolerance.is_some() && !signs_time {
@@ -148,22 +171,29 @@ impl<'a> Probe<'a> {
         })
     }
 
-    fn event(&self, signer: &Signer, id: &str, timestamp: i64) -> Result<Request> {
-        self.sender.request(signer, self.sender.stamped_body(id, timestamp), id, timestamp)
+    fn event(&self, signer: &Signer, id: &str, timestamp: i64) -> Result<Signed> {
+        self.sender.sign(signer, self.sender.stamped_body(id, timestamp), id, timestamp)
     }
 
     /// Each has an id of its own, or an endpoint could answer a forgery as the repeat of an earlier event.
-    fn genuine(&self) -> Result<Request> {
+    fn genuine(&self) -> Result<Signed> {
         self.event(&self.sender.signer, &new_id(), time::now())
     }
 
+    fn forged(&self) -> Result<Signed> {
+        self.event(&self.stranger, &new_id(), time::now())
+    }
+
+    fn only_if(&self, applies: bool, event: fn(&Self) -> Result<Signed>) -> Result<Plan> {
+        Ok(if applies { Plan::Send(vec![event(self)?]) } else { Plan::Omit })
+    }
+
     fn with_signatures(&self, changes: &[fn(&str) -> String]) -> Result<Plan> {
-        let names = host::signature_header_names(&self.sender.verifier);
+        let headers = host::signature_header_names(&self.sender.verifier).iter().map(|name| &**name);
+        let names: Vec<&str> = headers.chain(self.sender.vendor.signature_members().iter().copied()).collect();
         let forge = |change: &fn(&str) -> String| {
             let mut request = self.genuine()?;
-            for (_, value) in
-                request.headers.iter_mut().filter(|(name, _)| names.iter().any(|signature| **signature == **name))
-            {
+            for (_, value) in request.proof.iter_mut().filter(|(name, _)| names.contains(name)) {
                 *value = change(value);
             }
             Ok(request)
@@ -193,8 +223,11 @@ fn second_signature(probe: &Probe) -> Result<Plan> {
 
 fn odd_json(probe: &Probe) -> Result<Plan> {
     let (sender, id, now) = (probe.sender, new_id(), time::now());
+    if !host::signs_body(&sender.verifier) {
+        return Ok(Plan::Skip(BODY_UNSIGNED));
+    }
     match rewrite::oddly_written(&sender.stamped_body(&id, now)) {
-        Some(body) => Ok(Plan::Send(vec![sender.request(&sender.signer, body, &id, now)?])),
+        Some(body) => Ok(Plan::Send(vec![sender.sign(&sender.signer, body, &id, now)?])),
         None => Ok(Plan::Skip("the event is not a JSON object")),
     }
 }
@@ -203,27 +236,34 @@ fn repeated_id(probe: &Probe) -> Result<Plan> {
     if !probe.has_id {
         return Ok(Plan::Skip("the event has no id"));
     }
+    if probe.sender.vendor == Vendor::Mailgun {
+        return Ok(Plan::Skip("refusing a repeated token is this provider's defence against replay"));
+    }
     let (id, now) = (new_id(), time::now());
     let body = probe.sender.stamped_body(&id, now);
-    let attempt = |timestamp| probe.sender.request(&probe.sender.signer, body.clone(), &id, timestamp);
+    let attempt = |timestamp| probe.sender.sign(&probe.sender.signer, body.clone(), &id, timestamp);
     Ok(Plan::Send(vec![attempt(now - 1)?, attempt(now)?]))
 }
 
 fn changed_body(probe: &Probe) -> Result<Plan> {
-    let mut request = probe.genuine()?;
-    request.body = rewrite::changed(&request.body);
-    Ok(Plan::Send(vec![request]))
+    let mut signed = probe.genuine()?;
+    signed.event = match probe.sender.vendor.with_signed_field_changed(&signed.event) {
+        Some(changed) => changed,
+        None if host::signs_body(&probe.sender.verifier) => rewrite::changed(&signed.event),
+        None => return Ok(Plan::Skip(BODY_UNSIGNED)),
+    };
+    Ok(Plan::Send(vec![signed]))
 }
 
 /// First all of them, then each that the provider cannot do without.
 fn missing_headers(probe: &Probe) -> Result<Plan> {
-    let mut requests = vec![probe.genuine()?];
-    for (missing, _) in std::mem::take(&mut requests[0].headers) {
-        let mut request = probe.genuine()?;
-        request.headers.retain(|(name, _)| *name != missing);
-        if probe.sender.verdict(&request).is_err() {
-            requests.push(request);
+    let mut events = vec![probe.genuine()?];
+    for (missing, _) in std::mem::take(&mut events[0].proof) {
+        let mut signed = probe.genuine()?;
+        signed.proof.retain(|(name, _)| *name != missing);
+        if probe.sender.verdict(&probe.sender.request(&signed)?).is_err() {
+            events.push(signed);
         }
     }
-    Ok(Plan::Send(requests))
+    Ok(Plan::Send(events))
 }

@@ -3,15 +3,16 @@
 mod checks;
 mod rewrite;
 
-use reqwest::StatusCode;
+use hookseal::{Answer, Verifier, host};
 use serde::Serialize;
 use serde_json::json;
 
 use self::checks::{CHECKS, Check, Expect, Plan, Probe};
+use crate::client::Response;
 use crate::endpoint::Endpoint;
 use crate::mistake::Result;
 use crate::output;
-use crate::sender::{Request, Sender, Target};
+use crate::sender::{Sender, Signed, Target};
 
 const EXAMPLES: &str = "\
 The genuine events are real to your endpoint, and its handler runs for them. Probe only an endpoint of your own.
@@ -63,15 +64,16 @@ struct Finding {
 
 pub fn run(args: &Args) -> Result<bool> {
     let sender = Sender::new(&args.target, &args.endpoint)?;
-    let probe = Probe::new(&sender, &args.endpoint.options(), args.tolerance)?;
+    let probe = Probe::new(&sender, args.tolerance)?;
     let mut findings: Vec<Finding> = Vec::new();
     for check in CHECKS {
         // An endpoint that refuses everything would pass every test of refusal.
         let is_pointless = findings.first().is_some_and(|genuine| genuine.result == Mark::Fail);
-        let plan = if is_pointless { Plan::Skip("needs a genuine event accepted") } else { (check.plan)(&probe)? };
-        let finding = match plan {
+        let finding = match (check.plan)(&probe)? {
+            Plan::Omit => continue,
+            _ if is_pointless => Finding::new(check, Mark::Skip, "needs a genuine event accepted".to_owned()),
             Plan::Skip(reason) => Finding::new(check, Mark::Skip, reason.to_owned()),
-            Plan::Send(requests) => try_requests(&sender, check, &requests),
+            Plan::Send(events) => try_events(&sender, check, &events)?,
         };
         if !args.json {
             finding.print()?;
@@ -90,38 +92,50 @@ pub fn run(args: &Args) -> Result<bool> {
     Ok(failed == 0)
 }
 
-fn try_requests(sender: &Sender, check: &Check, requests: &[Request]) -> Finding {
+fn try_events(sender: &Sender, check: &Check, events: &[Signed]) -> Result<Finding> {
     let mut finding = Finding::new(check, Mark::Pass, String::new());
-    for request in requests {
-        let exchange = sender.client.post(request);
-        let status = exchange.response.as_ref().ok().map(|response| response.status);
-        finding.status = status.map(|status| status.as_u16());
-        finding.detail = exchange.response.map_or_else(
-            |problem| problem,
-            |response| format!("{} in {} ms", response.status, exchange.elapsed.as_millis()),
-        );
-        if let Some(fix) = fault(check, status) {
-            return Finding { result: Mark::Fail, fix: Some(fix), ..finding };
+    for event in events {
+        let exchange = sender.client.post(&sender.request(event)?);
+        let response = exchange.response.as_ref();
+        finding.status = response.ok().map(|response| response.status.as_u16());
+        finding.detail = response.map_or_else(String::clone, |response| {
+            format!("{} in {} ms", response.status, exchange.elapsed.as_millis())
+        });
+        if let Some(fix) = fault(check, response.ok(), &sender.verifier) {
+            return Ok(Finding { result: Mark::Fail, fix: Some(fix), ..finding });
         }
     }
-    finding
+    Ok(finding)
 }
 
 /// What to do about an answer that fails the check.
-fn fault(check: &Check, status: Option<StatusCode>) -> Option<&'static str> {
-    let Some(status) = status else {
+fn fault(check: &Check, response: Option<&Response>, verifier: &Verifier) -> Option<&'static str> {
+    let Some(response) = response else {
         return Some("Check that the server runs at this URL, survives this request, and answers before slow work.");
     };
-    match (check.expect, status.as_u16()) {
+    match (check.expect, response.status.as_u16()) {
         (_, 300..400) => Some("Answer without a redirect: a provider may count one as a failure."),
         (_, 429) => Some("A rate limit answered, which proves nothing. Lift it for this test."),
         (Expect::Accept, 200..300) | (Expect::Refuse, 400..500) => None,
+        (Expect::VendorsSuccess, _) if is_like(response, &verifier.success()) => None,
+        (Expect::SilentRefusal, _)
+            if response.body.is_empty() && is_like(response, &host::unknown_endpoint(verifier)) =>
+        {
+            None
+        }
         (Expect::Accept, 404 | 405) => Some("Check the URL's path, and that its route takes POST."),
         (Expect::Refuse, 500..) => {
             Some("Catch the verification error and answer 401. A crash does not show that the handler never ran.")
         }
         _ => Some(check.fix),
     }
+}
+
+/// Whether it has the status of the core's answer, and its content type if that has a body.
+fn is_like(response: &Response, wanted: &Answer) -> bool {
+    let kind = response.content_type.as_deref().unwrap_or_default().to_ascii_lowercase();
+    let has_kind = wanted.headers.iter().any(|(name, value)| *name == "content-type" && kind.starts_with(value));
+    response.status == wanted.status && (wanted.body.is_empty() || has_kind)
 }
 
 impl Finding {

@@ -5,7 +5,7 @@ mod report;
 
 use std::path::PathBuf;
 
-use hookseal::{Context, ErrorCode, ErrorKind, ExplanationCode, Verifier, host};
+use hookseal::{Context, ErrorCode, ErrorKind, Options, Verifier, host};
 
 use self::report::Report;
 use crate::endpoint::Endpoint;
@@ -76,15 +76,20 @@ pub fn run(args: &Args) -> Result<bool> {
 
 /// A report on the file's one request, or on each webhook among several.
 fn check_all<'a>(args: &Args, requests: &'a [Request]) -> Result<Vec<Report<'a>>> {
+    let mut options = args.endpoint.options()?;
+    if let Some(tolerance) = &args.tolerance {
+        options.set("tolerance", tolerance);
+    }
+    let verifier = |secrets: &[String]| verifier(args, &options, secrets, requests);
     // It is read once, and only if needed: a secret file may be standard input.
     let mut users_verifier = None;
     let mut reports = Vec::new();
     for (index, request) in requests.iter().enumerate() {
         let files_secret = request.secret.as_ref().filter(|_| args.endpoint.secret_file.is_empty());
         let verifier = match (files_secret, &mut users_verifier) {
-            (Some(secret), _) => &verifier(args, std::slice::from_ref(secret), requests)?,
+            (Some(secret), _) => &verifier(std::slice::from_ref(secret))?,
             (None, Some(verifier)) => verifier,
-            (None, unset) => unset.insert(verifier(args, &args.endpoint.secrets()?, requests)?),
+            (None, unset) => unset.insert(verifier(&args.endpoint.secrets()?)?),
         };
         if requests.len() > 1 && !is_webhook(verifier, request) {
             continue;
@@ -108,44 +113,29 @@ fn check_all<'a>(args: &Args, requests: &'a [Request]) -> Result<Vec<Report<'a>>
     Ok(reports)
 }
 
-fn verifier(args: &Args, secrets: &[String], requests: &[Request]) -> Result<Verifier> {
-    let mut options = args.endpoint.options();
-    if let Some(tolerance) = &args.tolerance {
-        options.set("tolerance", tolerance);
-    }
-    Verifier::with_options(secrets, &options).or_else(|error| {
+fn verifier(args: &Args, options: &Options, secrets: &[String], requests: &[Request]) -> Result<Verifier> {
+    Verifier::with_options(secrets, options).or_else(|error| {
         // Another provider's secret is seldom a valid one of the default's, and the missing option is the real fault.
         // A secret that nobody has lets `explain` name the provider.
-        let stand_in = Verifier::new(hookseal::generate_secret()?)?;
-        let is_foreign = |request: &Request| has_foreign_signature(&stand_in, request);
-        let is_own = |request: &Request| !is_foreign(request) && is_webhook(&stand_in, request);
-        let is_misnamed = error.code() == ErrorCode::InvalidSecret && !args.endpoint.names_a_scheme();
-        if is_misnamed && requests.iter().any(is_foreign) && !requests.iter().any(is_own) {
-            return Ok(stand_in);
+        if error.code() == ErrorCode::InvalidSecret && !args.endpoint.provider.is_given() {
+            let stand_in = host::stand_in(options)?;
+            let senders: Vec<_> = requests.iter().flat_map(likely_providers).collect();
+            if !senders.is_empty() && !senders.contains(&stand_in.provider()) {
+                return Ok(stand_in);
+            }
         }
         Err(error.into())
     })
 }
 
-/// Whether the request has a signature, of this verifier's provider or of another.
+/// Whether the request has a signature, of this verifier's scheme or of any provider's.
 fn is_webhook(verifier: &Verifier, request: &Request) -> bool {
-    let names = host::signature_header_names(verifier);
-    let verdict = verifier.verify_with(&request.headers, &request.body, &any_context());
-    request.headers.iter().any(|(name, _)| names.iter().any(|wanted| *name == **wanted))
-        || !verdict.is_err_and(|refusal| refusal.code() == ErrorCode::MissingHeader)
-        || has_foreign_signature(verifier, request)
+    let is_own = |(name, _): &Header| host::signature_header_names(verifier).iter().any(|own| name == &**own);
+    request.headers.iter().any(is_own) || !likely_providers(request).is_empty()
 }
 
-fn has_foreign_signature(verifier: &Verifier, request: &Request) -> bool {
-    // `explain` would blame an empty body first.
-    let body = if request.body.is_empty() { b" " } else { &request.body[..] };
-    let explanation = verifier.explain(&request.headers, body, &any_context());
-    explanation.is_ok_and(|explanation| explanation.code == ExplanationCode::OtherProvider)
-}
-
-/// For a question that the headers alone answer.
-fn any_context() -> Context<'static> {
-    Context::new().url("https://example.com/")
+fn likely_providers(request: &Request) -> Vec<&'static str> {
+    host::likely_providers(&request.headers, &request.body)
 }
 
 fn check<'a>(args: &Args, verifier: &Verifier, request: &'a Request) -> Result<Report<'a>> {

@@ -30,6 +30,12 @@ pub fn hints(verifier: &Verifier, request: &Request, cause: ExplanationCode) -> 
         ExplanationCode::GenuineButStale => {
             hints.push("For a saved request, add --now with the time it arrived.".to_owned());
         }
+        // `explain` blames an empty body first, though some providers call by GET.
+        ExplanationCode::BodyEmpty if host::is_standard(verifier) && request.lacks_body.is_none() => {
+            let senders = host::likely_providers(&request.headers, &request.body);
+            let other = senders.first().filter(|_| !senders.contains(&"standard"));
+            hints.extend(other.map(|name| format!("These headers belong to another provider. Add --provider {name}.")));
+        }
         ExplanationCode::OtherProvider => hints.push("Name the provider with --provider.".to_owned()),
         _ => {
             hints.extend(request.lacks_body.iter().chain(&request.body_doubt).cloned());

@@ -16,7 +16,7 @@ impl Report<'_> {
     pub fn print_json(&self) -> Result<()> {
         let Self { verdict, explanation, notes } = self;
         let delivery = verdict.as_ref().ok();
-        output::json(&json!({
+        let mut result = json!({
             "verified": verdict.is_ok(),
             "code": verdict.as_ref().map_or_else(|refusal| refusal.code().as_str(), |_| "ok"),
             "cause": explanation.code.as_str(),
@@ -26,7 +26,11 @@ impl Report<'_> {
             "timestamp": delivery.and_then(Delivery::timestamp),
             "key_index": delivery.map(Delivery::key_index),
             "notes": notes,
-        }))
+        });
+        if delivery.is_some_and(|delivery| !delivery.body_signed()) {
+            result["body_signed"] = false.into();
+        }
+        output::json(&result)
     }
 
     pub fn print_text(&self) -> Result<()> {
@@ -41,6 +45,9 @@ impl Report<'_> {
                     Some(seconds) => format!("timestamp: {seconds} ({})", time::iso_8601(seconds)),
                     None => "timestamp: none is signed, so a replay would verify too".to_owned(),
                 })?;
+                if !delivery.body_signed() {
+                    output::line("body: not signed, apart from a few fields, so the rest may have been changed")?;
+                }
                 if delivery.key_index() > 0 {
                     output::line(format!("secret: number {}", delivery.key_index() + 1))?;
                 }

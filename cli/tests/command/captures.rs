@@ -96,7 +96,7 @@ fn a_signed_url_is_taken_with_its_query() {
 fn each_webhook_among_several_requests_is_reported() {
     let url = "https://app.example/";
     let entry = |signed_body| har_entry(&signed("standard", signed_body, url), url, json!({"text": "{}"}));
-    let page = har_entry(&[], url, Value::Null);
+    let page = har_entry(&[("authorization".into(), format!("Bearer {}=", "A".repeat(43)))], url, Value::Null);
     let har = |entries: &[&Value]| json!({"log": {"entries": entries}}).to_string();
 
     let mixed = har(&[&page, &entry("{}"), &entry("[]")]);
@@ -185,5 +185,7 @@ fn with_no_provider_the_refusal_names_it() {
         assert_eq!(result["cause"], "other_provider");
         assert!(result["message"].as_str().unwrap().contains("\"github\""), "{result}");
     }
+    let by_get = har_entry(&signed("twilio", "", "https://a.example/"), "https://a.example/", Value::Null);
+    verify(by_get.to_string(), &[]).says(1, "--provider twilio");
     run_with(Some("not base64!"), &["verify", "-"], capture("ngrok.json").as_bytes()).says(2, "secret");
 }

@@ -2,9 +2,11 @@
 
 mod arguments;
 mod captures;
+mod handshake;
 mod probe;
 mod providers;
 mod saved;
+mod scheme;
 mod send;
 mod server;
 mod sign;

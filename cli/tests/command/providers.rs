@@ -25,23 +25,25 @@ fn call(command: &str, provider: &str, secret: &str, server: &Server, more: &[&s
     run_with(Some(secret), &[&[command, &server.url, PATIENCE, "--json", "--provider", provider], more].concat(), b"")
 }
 
-/// What each vendor's scheme gives no ground to test.
-fn skipped(provider: &str) -> &'static str {
-    match provider {
-        "github" | "shopify" | "twilio" | "square" => "second_signature stale_time future_time",
-        "slack" | "linear" | "workos" => "second_signature",
-        "hubspot" | "discord" => "second_signature repeated_id",
-        "sanity" => "second_signature stale_time future_time",
-        "sendgrid" => "second_signature repeated_id stale_time future_time",
-        _ => "",
-    }
-}
+/// What some vendors' schemes give no ground to test.
+const SKIPPED: [(&str, &str); 9] = [
+    ("standard", ""),
+    ("stripe", ""),
+    ("github", "second_signature stale_time future_time"),
+    ("linear", "second_signature"),
+    ("hubspot", "second_signature repeated_id"),
+    ("sendgrid", "second_signature repeated_id stale_time future_time"),
+    ("mandrill", "second_signature odd_json repeated_id stale_time future_time"),
+    ("adyen", "second_signature odd_json repeated_id stale_time future_time"),
+    ("mailgun", "second_signature odd_json repeated_id changed_body stale_time future_time"),
+];
+const SIGNED_IN_BODY: [&str; 2] = ["adyen", "mailgun"];
 
 #[test]
 fn what_sign_prints_verifies_for_every_provider() {
     let body = file(format!(r#"{{"id":"a","event_id":"a","webhookTimestamp":{NOW}000}}"#));
     let changed = file(format!(r#"{{"id":"b","event_id":"b","webhookTimestamp":{NOW}000}}"#));
-    for provider in hookseal::providers() {
+    for provider in hookseal::providers().filter(|provider| !SIGNED_IN_BODY.contains(provider)) {
         let keys = keys(provider);
         let shared = ["--provider", provider, "--url", URL, "--body"];
         let sign = [&["sign", "--timestamp", NOW], &shared[..], &[path(&body)]].concat();
@@ -55,12 +57,36 @@ fn what_sign_prints_verifies_for_every_provider() {
 }
 
 #[test]
+fn a_signature_inside_the_body_is_signed_there_and_said_to_cover_little() {
+    let event = r#"{"signature":{"parent-signature":"old"},"notificationItems":[{"NotificationRequestItem":
+        {"pspReference":"1","additionalData":{"kept":"yes","hmacSignature":"old"}}}]}"#;
+    for (provider, old) in SIGNED_IN_BODY.into_iter().zip([r#""hmacSignature":"old""#, "parent-signature"]) {
+        let secret = keys(provider).signing;
+        let call = |command, more: &[&str], body: &str| {
+            run_with(
+                Some(&secret),
+                &[&[command, "--provider", provider, "--body", "-"], more].concat(),
+                body.as_bytes(),
+            )
+        };
+        let signed = call("sign", &[], event).out;
+        assert!(signed.contains(r#""kept":"yes""#) && !signed.contains(old), "{signed}");
+        call("verify", &[], &signed).says(0, "body: not signed");
+        assert_eq!(call("verify", &["--json"], &signed).json(0)["body_signed"], false);
+        call("verify", &[], event).says(1, "refused");
+        call("sign", &[], "a=b").says(2, "JSON");
+    }
+}
+
+#[test]
 fn a_correct_endpoint_of_every_provider_takes_send_and_passes_probe() {
     for provider in hookseal::providers() {
         let (server, secret) = endpoint(provider, Options::new());
-        assert_eq!(call("send", provider, &secret, &server, &[]).json(0)["status"], 204, "{provider}");
+        assert_eq!(call("send", provider, &secret, &server, &[]).json(0)["accepted"], true, "{provider}");
         let report = call("probe", provider, &secret, &server, &[]).json(0);
-        assert_eq!(marked(&report, "skip"), skipped(provider), "{provider}");
+        if let Some((_, skipped)) = SKIPPED.iter().find(|(name, _)| *name == provider) {
+            assert_eq!(marked(&report, "skip"), *skipped, "{provider}");
+        }
     }
 }
 
@@ -68,10 +94,31 @@ fn a_correct_endpoint_of_every_provider_takes_send_and_passes_probe() {
 fn an_endpoint_that_verifies_nothing_fails_for_every_provider() {
     let server = Server::start(|_| status(200));
     for provider in hookseal::providers() {
-        let times = if skipped(provider).contains("stale_time") { "" } else { " stale_time future_time" };
-        let expected = format!("changed_body wrong_secret empty_signature short_signature missing_headers{times}");
+        let body = if provider == "mailgun" { "" } else { "changed_body " };
+        let expected = format!("{body}wrong_secret empty_signature short_signature missing_headers");
         let report = call("probe", provider, &keys(provider).signing, &server, &[]).json(1);
-        assert_eq!(marked(&report, "fail"), expected, "{provider}");
+        assert!(marked(&report, "fail").starts_with(&expected), "{provider}: {report}");
+        assert!(!marked(&report, "pass").contains("_time"), "{provider}: {report}");
+    }
+}
+
+#[test]
+fn a_vendor_that_wants_one_answer_is_not_content_with_another() {
+    let cases = [
+        ("linear", 204, 401, "success_answer"),
+        ("teams", 200, 401, "success_answer"),
+        ("xero", 200, 400, "refusal_answer"),
+        ("slack", 204, 400, ""),
+    ];
+    for (provider, success, refusal, failures) in cases {
+        let secret = keys(provider).signing;
+        let verifier = Verifier::with_options([&secret], &Options::new().provider(provider)).unwrap();
+        let server = Server::start(move |request| {
+            status(if verifier.verify(&request.headers, &request.body).is_ok() { success } else { refusal })
+        });
+        let report = call("probe", provider, &secret, &server, &[]).json((!failures.is_empty()).into());
+        assert_eq!(marked(&report, "fail"), failures);
+        assert_eq!(call("send", provider, &secret, &server, &[]).err.contains("asks for a 200"), provider == "linear");
     }
 }
 

@@ -2,7 +2,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use hookseal::{Context, Outcome, Verifier};
+use hookseal::{Answer, Context, Outcome, Verifier};
 
 #[derive(Clone, Debug)]
 pub struct Received {
@@ -26,6 +26,11 @@ pub fn status(code: u16) -> String {
     format!("HTTP/1.1 {code} X\r\nconnection: close\r\n\r\n")
 }
 
+fn answer(answer: &Answer) -> String {
+    let headers: String = answer.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    format!("HTTP/1.1 {} X\r\n{headers}connection: close\r\n\r\n{}", answer.status, answer.body)
+}
+
 impl Server {
     /// `answer` gives the whole response.
     pub fn start(mut answer: impl FnMut(&Received) -> String + Send + 'static) -> Self {
@@ -47,8 +52,8 @@ impl Server {
     pub fn correct(verifier: Verifier) -> Self {
         Self::start(move |request| {
             match verifier.receive(&request.headers, &request.body, &Context::new().url(&*request.url)).unwrap() {
-                Outcome::Deliver(_) => status(204),
-                Outcome::Answer(answer) if answer.cause.is_some() => status(answer.status),
+                Outcome::Deliver(_) => answer(&verifier.success()),
+                Outcome::Answer(refusal) if refusal.cause.is_some() => answer(&refusal),
                 Outcome::Answer(_) => panic!("a test event passed for a handshake"),
             }
         })
