@@ -2,8 +2,9 @@ TESTS += test-docs
 
 .PHONY: test-docs
 
-test-docs: $(call python_deps,tools) $(if $(PAGE),,$(addprefix build-,rust c servers-python node ruby php go))
-	$(PYTHON) -m pytest -q --tb=short tests/docs $(if $(PAGE),--page=$(PAGE))
+test-docs: $(call python_deps,tools) $(if $(PAGE),,$(addprefix build-,rust cli c servers-python node ruby php go))
+	HOOKSEAL_CLI=$(HOOKSEAL_CLI) $(PYTHON) -m pytest -q --tb=short tests/docs $(if $(PAGE),--page=$(PAGE)) \
+		$(if $(filter-out docs/command.md,$(PAGE)),--ignore=tests/docs/test_command.py)
 
 # Each runs the file $(EXAMPLE) on what test-docs has built.
 run-example-python:
