@@ -6,12 +6,11 @@ use std::path::Path;
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
-use crate::Cli;
 use crate::mistake::{Mistake, Result};
 
 const SECRET_PREFIXES: [&str; 2] = ["whsec_", "whsk_"];
 
-pub fn parse(given: &[OsString]) -> Result<Cli> {
+pub fn parse<Cli: Parser>(given: &[OsString]) -> Result<Cli> {
     if given.iter().skip(1).any(|argument| passes_a_secret(&argument.to_string_lossy())) {
         return Err(Mistake::new(
             "A secret is never taken as an argument, where other users and the shell's history can see it. Put it in \

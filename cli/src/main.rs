@@ -71,7 +71,7 @@ enum Command {
 fn main() -> ExitCode {
     let given: Vec<_> = std::env::args_os().collect();
     arguments::parse(&given).and_then(run).unwrap_or_else(|mistake| {
-        mistake.report(given.iter().any(|argument| argument == "--json"));
+        output::mistake(&mistake, given.iter().any(|argument| argument == "--json"));
         ExitCode::from(2)
     })
 }

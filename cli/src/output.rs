@@ -23,6 +23,14 @@ pub fn note(text: &str) {
     let _ = writeln!(stderr(), "note: {text}");
 }
 
+pub fn mistake(Mistake { code, message }: &Mistake, as_json: bool) {
+    // A failure to write has nowhere left to be reported; the exit status still tells.
+    let _ = writeln!(stderr(), "error: {message}");
+    if as_json {
+        let _ = json(&serde_json::json!({"code": code, "message": message}));
+    }
+}
+
 pub fn bytes(bytes: &[u8]) -> Result<()> {
     match stdout().write_all(bytes) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
