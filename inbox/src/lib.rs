@@ -59,7 +59,6 @@ enum Command {
     /// List the refused requests that `serve --keep-refused` kept, each with its cause
     Refused(refused::List),
     /// Verify the kept refused requests again, and store those that are genuine
-    #[command(after_help = refused::RECHECK_HELP)]
     Recheck(Box<refused::Recheck>),
 }
 

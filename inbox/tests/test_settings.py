@@ -74,6 +74,8 @@ def test_a_wrong_postgres_url_names_its_cause(refusal, down_app, address, cause)
     ("text", "cause"),
     [
         ("", "no source"),
+        ('keep_refused = "100"', "a whole number, without quotes"),
+        ("db =\u00a0'inbox.db'", "no-break space"),
         ('db = "postgres://me:hunter2@', "line 1"),
         ('[sources.a]\nFORWARD\nsecret = "hunter2"', "line 3: unknown field `secret`"),
         ('[sources.a]\nFORWARD\nsecret_env = "whsec_hunter2"', "a name, not the secret"),

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use serde_json::{Value, json};
 
-use super::{NONE_KEPT, each_kept, place};
+use super::kept::{NONE_KEPT, each_kept, place};
 use crate::error::{Error, Result, printable};
 use crate::operate::write_body;
 use crate::receive::shown_headers;

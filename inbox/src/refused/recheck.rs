@@ -5,7 +5,7 @@ use std::mem;
 
 use serde_json::json;
 
-use super::{NONE_KEPT, each_kept, place};
+use super::kept::{NONE_KEPT, each_kept, place};
 use crate::error::{Result, printable};
 use crate::event::Event;
 use crate::receive::{Sent, Verdict};
@@ -14,11 +14,18 @@ use crate::store::intake::{self, Saved};
 use crate::store::refused::{self, Refused};
 use crate::store::{Database, Opener};
 
+const HELP: &str = "\
+Give it the flags or the file, and the variables, that `inbox serve` has now that they are right.
+
+Example:
+  hookseal inbox recheck --config inbox.toml";
+
 /// A running inbox may have to wait for one commit.
 const BATCH_EVENTS: usize = 100;
 const BATCH_BYTES: usize = 1024 * 1024;
 
 #[derive(clap::Args)]
+#[command(after_help = HELP)]
 pub struct Recheck {
     /// Say what would be stored, and change nothing
     #[arg(long)]

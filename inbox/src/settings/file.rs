@@ -33,8 +33,22 @@ impl File {
         let file: Self = toml::from_str(&text).or_else(|error| {
             let before = text.bytes().take(error.span().map_or(0, |span| span.start));
             let line = 1 + before.filter(|&byte| byte == b'\n').count();
-            usage(format!("{name}, line {line}: {}", error.message()))
+            usage(format!("{name}, line {line}: {}", cause(&error, text.lines().nth(line - 1).unwrap_or_default())))
         })?;
         Ok(Self { directory: path.parent().unwrap_or(path).to_owned(), ..file })
     }
+}
+
+/// The parser's message, in words that need no Rust, and with what a word processor may have put in the line.
+fn cause(error: &toml::de::Error, line: &str) -> String {
+    let plainer = [
+        ("expected usize", "expected a whole number, without quotes"),
+        ("expected u64", "expected a whole number, without quotes"),
+        ("expected f64", "expected a number, without quotes"),
+    ];
+    let message = plainer.iter().fold(error.message().to_owned(), |message, (from, to)| message.replace(from, to));
+    if line.contains(['\u{a0}', '‘', '’', '“', '”']) {
+        return format!("{message}. The line has a no-break space or a curly quote: type it again.");
+    }
+    message
 }
