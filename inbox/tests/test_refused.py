@@ -71,6 +71,12 @@ def test_a_wrong_provider_and_a_missing_tenant_are_recovered(new_inbox, app, tmp
     assert app.accepted["acme:d"].headers["x-github-event"] == "push"
 
 
+def test_an_event_by_another_method_is_kept(serve):
+    inbox = serve("--keep-refused", 1, "--provider", "sanity", env=FORWARDING)
+    assert request(inbox.port, "GET", "/").status == 401
+    assert kept(inbox, 1)[0]["method"] == "GET"
+
+
 def test_nothing_is_kept_unless_asked(serve):
     inbox = serve(env=WRONG_SECRET)
     assert inbox.send("a") == 401

@@ -61,6 +61,11 @@ pub fn default_tolerance(verifier: &Verifier) -> Option<u64> {
     verifier.provider.default_tolerance.map(|tolerance| tolerance.past)
 }
 
+/// Whether the provider may send an event by this method.
+pub fn sends_events_by(verifier: &Verifier, method: &str) -> bool {
+    method == "POST" || verifier.provider.methods.iter().any(|own| own == method)
+}
+
 /// The methods by which the provider sends an event or a handshake, POST first.
 pub fn methods(verifier: &Verifier) -> Vec<&str> {
     let events = verifier.provider.methods.iter().map(String::as_str);

@@ -34,8 +34,8 @@ pub fn hands_over_secret(sent: &Sent) -> bool {
 
 pub fn may_be_kept(source: &Source, sent: &Sent) -> bool {
     let has_no_tenants_name = matches!(source.secrets, Secrets::Tenants(_)) && sent.tenant.is_none();
-    // Unless the query is signed, a GET is a handshake, and may bring a token.
-    let is_handshake = matches!(&*sent.method, "GET" | "HEAD") && !host::signs_url(source.secrets.provider());
+    // Its query may hold a token.
+    let is_handshake = !host::sends_events_by(source.secrets.provider(), &sent.method);
     !(has_no_tenants_name || is_handshake || hands_over_secret(sent))
 }
 
