@@ -98,7 +98,7 @@ impl SourceCounters {
         Self {
             requests: Received::NAMES.map(|result| counter(&FAMILIES.requests, result)),
             attempts: ATTEMPT_RESULTS.map(|result| counter(&FAMILIES.attempts, result)),
-            paused: FAMILIES.paused.get_or_create_owned(&[source.clone()]),
+            paused: FAMILIES.paused.get_or_create_owned(std::array::from_ref(&source)),
             labels: [source],
         }
     }

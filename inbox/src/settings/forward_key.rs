@@ -53,7 +53,7 @@ impl ForwardKey {
             headers = signer.sign_with(body, &draft)?;
             signatures.extend(headers.extract_if(.., |(name, _)| *name == SIGNATURE_HEADER).map(|(_, value)| value));
         }
-        headers.push((SIGNATURE_HEADER.into(), signatures.join(" ")));
+        headers.push((SIGNATURE_HEADER, signatures.join(" ")));
         Ok(headers)
     }
 }
