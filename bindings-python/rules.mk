@@ -10,7 +10,7 @@ PYTHON_CARGO_ENV = PYO3_PYTHON=$(PYTHON) PYO3_BUILD_EXTENSION_MODULE=1
 PYTHON_BENCH_DEPS := $(call python_deps,python-bench) $(call python_deps,reference)
 PYTHON_PANIC_LIBRARY := $(BUILD)/python-panic/_native.abi3.so
 
-.PHONY: build-python build-servers-python test-python lint-python bench-python soak-python
+.PHONY: build-python build-servers-python python-types test-python lint-python bench-python soak-python
 
 # An editable install, so a change to the Python files needs no build.
 build-python: $(VENV)/.built-hookseal
@@ -21,6 +21,10 @@ $(VENV)/.built-hookseal: $(PYTHON_NATIVE_SOURCES) $(call python_deps,python-buil
 
 build-servers-python: build-python $(call python_deps,python-frameworks)
 
+# Run after adding a provider or a code.
+python-types: build-python
+	$(PYTHON) bindings-python/generate_types.py >bindings-python/python/hookseal/types.py
+
 $(PYTHON_PANIC_LIBRARY): $(PYTHON_NATIVE_SOURCES) | rust $(PYTHON)
 	$(PYTHON_CARGO_ENV) cargo build --quiet -p hookseal-python --features test-panic
 	install -D $(TARGET)/debug/libhookseal_python.so $@
@@ -29,12 +33,13 @@ test-python: build-python $(PYTHON_PANIC_LIBRARY) $(call python_deps,tools) $(ca
 	HOOKSEAL_PANIC_LIBRARY=$(PYTHON_PANIC_LIBRARY) $(PYTHON) -m pytest -q bindings-python/tests
 
 lint-python: build-servers-python $(call python_deps,tools) $(PYTHON_BENCH_DEPS)
-	$(VENV)/bin/mypy --strict bindings-python/python/hookseal examples/python bench/python
+	$(VENV)/bin/mypy --strict bindings-python/python/hookseal examples/python bench/python bindings-python/generate_types.py
 	$(PYTHON) -m mypy.stubtest hookseal._native
 
-bench-python: build-python $(PYTHON_BENCH_DEPS)
+bench-python: build-servers-python $(PYTHON_BENCH_DEPS)
 	@mkdir -p $(BUILD)/bench
 	$(PYTHON) bench/python/bench.py >$(BUILD)/bench/python.jsonl
+	$(PYTHON) bench/python/whole_request.py >>$(BUILD)/bench/python.jsonl
 
 soak-python: build-python
 	$(PYTHON) bindings-python/tests/soak.py

@@ -6,9 +6,14 @@ import base64
 import hashlib
 import hmac
 import time
+from typing import Protocol
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+
+class Headers(Protocol):
+    def __getitem__(self, name: str, /) -> str: ...
 
 
 class Refused(Exception):
@@ -19,7 +24,7 @@ def decode(secret: str) -> bytes:
     return base64.b64decode(secret.partition("_")[2])
 
 
-def verify(key: bytes, headers: dict[str, str], body: bytes) -> str:
+def verify(key: bytes, headers: Headers, body: bytes) -> str:
     event_id, timestamp = headers["webhook-id"], headers["webhook-timestamp"]
     if abs(time.time() - int(timestamp)) > 300:
         raise Refused("stale")

@@ -3,7 +3,7 @@
 use hookseal::{Options, host};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyString};
+use pyo3::types::{IntoPyDict, PyBool, PyBytes, PyDict, PyFloat, PyInt, PyMapping, PyString};
 
 use crate::errors::{OrRaise, wrong_type};
 use crate::headers::is_list_or_tuple;
@@ -28,20 +28,44 @@ fn secret<'py>(given: &Bound<'py, PyAny>) -> PyResult<Text<'py>> {
     Text::of_str(given.cast().map_err(|_| wrong_type("a secret", "str", given))?)
 }
 
-pub fn options(provider: Optional, endpoint_id: Optional, others: Option<&Bound<'_, PyDict>>) -> PyResult<Options> {
+/// `named` are the options in the constructor's signature, and `unknown` is its `**kwargs`.
+pub fn options(named: &[(&str, Optional)], unknown: Option<&Bound<'_, PyDict>>) -> PyResult<Options> {
     let mut options = Options::new();
-    for (name, value) in [("provider", provider), ("endpoint_id", endpoint_id)] {
-        if let Some(value) = value {
-            options.set(name, &value.cast::<PyString>().map_err(|_| wrong_type(name, "str", value))?.to_string_lossy());
-        }
+    for &(name, value) in named {
+        let Some(value) = value else { continue };
+        let text = match name {
+            "scheme" => scheme(value)?,
+            "tolerance" => tolerance(value)?.to_string(),
+            "challenge" => value.cast::<PyBool>().map_err(|_| wrong_type(name, "bool", value))?.is_true().to_string(),
+            _ => string(name, value)?,
+        };
+        options.set(name, &text);
     }
-    for (name, _) in others.into_iter().flatten().filter(|(_, value)| !value.is_none()) {
+    for (name, _) in unknown.into_iter().flatten().filter(|(_, value)| !value.is_none()) {
         options.set(&name.str()?.to_string_lossy(), "");
     }
     Ok(options)
 }
 
-pub fn tolerance(given: &Bound<'_, PyAny>) -> PyResult<f64> {
+pub fn string(name: &str, given: &Bound<'_, PyAny>) -> PyResult<String> {
+    Ok(given.cast::<PyString>().map_err(|_| wrong_type(name, "str", given))?.to_string_lossy().into_owned())
+}
+
+pub fn text<'py>(name: &str, given: &Bound<'py, PyAny>) -> PyResult<Text<'py>> {
+    Text::of(given)?.ok_or_else(|| wrong_type(name, "str or bytes", given))
+}
+
+fn scheme(given: &Bound<'_, PyAny>) -> PyResult<String> {
+    let py = given.py();
+    if given.is_instance_of::<PyString>() {
+        return string("scheme", given);
+    }
+    let mapping = given.cast::<PyMapping>().map_err(|_| wrong_type("scheme", "JSON text or a dict", given))?;
+    let as_dict = [("default", py.get_type::<PyDict>())].into_py_dict(py)?;
+    py.import("json")?.call_method("dumps", (mapping,), Some(&as_dict))?.extract()
+}
+
+fn tolerance(given: &Bound<'_, PyAny>) -> PyResult<f64> {
     match number(given)? {
         Some(seconds) => Ok(seconds),
         None if is_from_datetime(given, "timedelta")? => given.call_method0("total_seconds")?.extract(),
@@ -50,19 +74,18 @@ pub fn tolerance(given: &Bound<'_, PyAny>) -> PyResult<f64> {
 }
 
 #[inline]
-pub fn unix_seconds(name: &str, given: Optional) -> PyResult<Option<i64>> {
-    let Some(given) = given else { return Ok(None) };
+pub fn unix_seconds(name: &str, given: &Bound<'_, PyAny>) -> PyResult<i64> {
     if given.is_exact_instance_of::<PyInt>()
         && let Ok(seconds) = given.extract()
     {
-        return Ok(Some(seconds));
+        return Ok(seconds);
     }
     let seconds = match number(given)? {
         Some(seconds) => seconds,
         None if is_from_datetime(given, "datetime")? => given.call_method0("timestamp")?.extract()?,
         None => return Err(wrong_type(name, "Unix seconds or a datetime", given)),
     };
-    host::unix_seconds(seconds).map(Some).or_raise()
+    host::unix_seconds(seconds).or_raise()
 }
 
 /// Nothing unless `given` is an `int` or a `float`. A `bool` is neither here.

@@ -2,10 +2,10 @@
 
 use hookseal::host;
 use pyo3::exceptions::{PyRecursionError, PyValueError};
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::{PyBytes, PyString, PyType};
+use pyo3::{IntoPyObjectExt, intern};
 
 use crate::errors::{guard, raise};
 
@@ -16,6 +16,8 @@ pub struct Delivery {
     id: Option<Py<PyString>>,
     /// Whether there is an id and the signature covers it.
     id_signed: bool,
+    /// Whether the signature covers the whole body. A few providers sign only some of its fields.
+    body_signed: bool,
     /// The signed time in Unix seconds, where the provider signs one.
     timestamp: Option<i64>,
     /// The position of the first secret that matched, after splitting.
@@ -30,6 +32,7 @@ impl Delivery {
         Self {
             id: verified.id().map(|id| PyString::new(body.py(), id).unbind()),
             id_signed: verified.id_signed(),
+            body_signed: verified.body_signed(),
             timestamp: verified.timestamp(),
             key_index: verified.key_index(),
             body: body.clone().unbind(),
@@ -48,6 +51,30 @@ impl Delivery {
                 if is_bad_json { raise(&host::invalid_json()) } else { failure }
             })
         })
+    }
+
+    /// Pickles name `_restore` and wait in queues, so its name and arguments stay as they are.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let body = match self.body.bind(py) {
+            text if text.is_instance_of::<PyString>() => text.clone(),
+            buffer => py.get_type::<PyBytes>().call1((buffer,))?,
+        };
+        let fields = (&self.id, self.id_signed, self.body_signed, self.timestamp, self.key_index, body);
+        (py.get_type::<Self>().getattr("_restore")?, fields).into_bound_py_any(py)
+    }
+
+    #[classmethod]
+    #[pyo3(name = "_restore")]
+    fn restore(
+        _class: &Bound<'_, PyType>,
+        id: Option<Py<PyString>>,
+        id_signed: bool,
+        body_signed: bool,
+        timestamp: Option<i64>,
+        key_index: usize,
+        body: Py<PyAny>,
+    ) -> Self {
+        Self { id, id_signed, body_signed, timestamp, key_index, body }
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {

@@ -2,7 +2,7 @@
 
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 
 use crate::errors::wrong_type;
 use crate::text::Text;
@@ -16,7 +16,7 @@ impl<F: Fn(&[u8]) -> bool + Copy> Wanted for F {}
 pub struct Headers<'py>(Vec<(Text<'py>, Text<'py>)>);
 
 impl<'py> Headers<'py> {
-    /// The lines whose names are `wanted`. Entries that are not text are passed over.
+    /// The lines whose names are `wanted`. Entries that are neither text nor whole numbers are passed over.
     #[inline]
     pub fn of(headers: &Bound<'py, PyAny>, wanted: impl Wanted) -> PyResult<Self> {
         let mut lines = Self(Vec::new());
@@ -26,6 +26,18 @@ impl<'py> Headers<'py> {
             lines.add_pairs(headers, wanted)?;
         } else {
             lines.add_object(headers, wanted)?;
+        }
+        Ok(lines)
+    }
+
+    /// The same from a WSGI environ, which holds more than headers, and gives each byte of them as a character.
+    pub fn of_environ(environ: &Bound<'py, PyAny>, wanted: impl Wanted) -> PyResult<Self> {
+        let is_header = |name: &[u8]| name.starts_with(b"HTTP_") || name.starts_with(b"CONTENT_");
+        let mut lines = Self::of(environ, |name| is_header(name) && wanted(name))?;
+        for (_, value) in lines.0.iter_mut().filter(|(_, value)| !value.as_ref().is_ascii()) {
+            let text = String::from_utf8_lossy(value.as_ref());
+            let bytes: Vec<_> = text.chars().map(|each| each.try_into().unwrap_or(b'?')).collect();
+            *value = Text::of_bytes(PyBytes::new(environ.py(), &bytes));
         }
         Ok(lines)
     }
@@ -83,11 +95,11 @@ impl<'py> Headers<'py> {
     #[inline]
     fn add(&mut self, name: &Bound<'py, PyAny>, value: &Bound<'py, PyAny>, wanted: impl Wanted) -> PyResult<()> {
         let Some(name_text) = Text::of(name)?.filter(|name| wanted(name.as_ref())) else { return Ok(()) };
-        if let Some(value) = Text::of(value)? {
+        if let Some(value) = value_text(value)? {
             self.0.push((name_text, value));
         } else if is_list_or_tuple(value) {
             for line in value.try_iter()? {
-                self.0.extend(Text::of(name)?.zip(Text::of(&line?)?));
+                self.0.extend(Text::of(name)?.zip(value_text(&line?)?));
             }
         }
         Ok(())
@@ -96,6 +108,21 @@ impl<'py> Headers<'py> {
     pub fn lines(&self) -> &[(Text<'py>, Text<'py>)] {
         &self.0
     }
+}
+
+#[inline]
+fn value_text<'py>(value: &Bound<'py, PyAny>) -> PyResult<Option<Text<'py>>> {
+    Ok(Text::of(value)?.or_else(|| digits(value)))
+}
+
+#[cold]
+fn digits<'py>(value: &Bound<'py, PyAny>) -> Option<Text<'py>> {
+    let digits = match value.cast::<PyFloat>() {
+        Ok(float) => (float.value().fract() == 0.0).then(|| float.value().to_string())?,
+        Err(_) if value.is_instance_of::<PyBool>() => return None,
+        Err(_) => value.cast::<PyInt>().ok()?.extract::<i128>().ok()?.to_string(),
+    };
+    Some(Text::of_bytes(PyBytes::new(value.py(), digits.as_bytes())))
 }
 
 pub fn is_list_or_tuple(value: &Bound<'_, PyAny>) -> bool {

@@ -1,12 +1,17 @@
 //! `Signer`, and new keys.
 
-use hookseal::Draft;
+use std::str::Utf8Error;
+
+use hookseal::{Draft, host};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::arguments::{self, Optional};
 use crate::body::Body;
+use crate::clock::given_or_now;
 use crate::errors::{OrRaise, guard};
+use crate::headers::Headers;
 
 /// Signs bodies as a provider would, with one signature for each secret.
 #[pyclass(module = "hookseal", frozen)]
@@ -15,22 +20,25 @@ pub struct Signer(hookseal::Signer);
 #[pymethods]
 impl Signer {
     #[new]
-    #[pyo3(signature = (secrets, *, provider=None, endpoint_id=None, **unknown))]
-    #[pyo3(text_signature = "(secrets, *, provider=None, endpoint_id=None)")]
+    #[pyo3(signature = (secrets, *, provider=None, scheme=None, endpoint_id=None, **unknown))]
+    #[pyo3(text_signature = "(secrets, *, provider=None, scheme=None, endpoint_id=None)")]
     fn new(
         secrets: &Bound<'_, PyAny>,
         provider: Optional,
+        scheme: Optional,
         endpoint_id: Optional,
         unknown: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
         guard(|| {
-            let options = arguments::options(provider, endpoint_id, unknown)?;
+            let named = [("provider", provider), ("scheme", scheme), ("endpoint_id", endpoint_id)];
+            let options = arguments::options(&named, unknown)?;
             hookseal::Signer::with_options(arguments::secrets(secrets)?, &options).map(Self).or_raise()
         })
     }
 
     /// The headers to send with `body`. Without `id` it makes one, and without `timestamp` it reads the clock.
-    #[pyo3(signature = (body, id=None, timestamp=None, url=None, method=None))]
+    /// `headers` gives the values of other headers that the scheme signs.
+    #[pyo3(signature = (body, id=None, timestamp=None, url=None, method=None, *, headers=None))]
     fn sign<'py>(
         &self,
         body: &Bound<'py, PyAny>,
@@ -38,15 +46,19 @@ impl Signer {
         timestamp: Optional,
         url: Option<String>,
         method: Option<String>,
+        headers: Optional,
     ) -> PyResult<Bound<'py, PyDict>> {
         guard(|| {
-            let timestamp = arguments::unix_seconds("timestamp", timestamp)?;
-            let draft =
-                Draft::new().id(id.as_deref()).timestamp(timestamp).url(url.as_deref()).method(method.as_deref());
-            Body::of(body)?
-                .lend(body.py(), |bytes| self.0.sign_with(bytes, &draft))?
-                .or_raise()?
-                .into_py_dict(body.py())
+            let py = body.py();
+            let others = headers.map(|headers| Headers::of(headers, |_| true)).transpose()?;
+            let others: Vec<_> = (others.iter().flat_map(Headers::lines))
+                .map(|(name, value)| Ok((str::from_utf8(name.as_ref())?, str::from_utf8(value.as_ref())?)))
+                .collect::<Result<_, Utf8Error>>()
+                .map_err(|_| PyValueError::new_err("headers must be UTF-8"))?;
+            let draft = Draft::new().id(id.as_deref()).timestamp(given_or_now(py, "timestamp", timestamp)?);
+            let draft = draft.url(url.as_deref()).method(method.as_deref()).headers(&others);
+            let signed = Body::of(body)?.lend(py, |bytes| host::sign(&self.0, bytes, &draft))?.or_raise()?;
+            signed.iter().map(|(name, value)| (&**name, value)).into_py_dict(py)
         })
     }
 

@@ -23,7 +23,8 @@ def request(case):
 
 def verify(case):
     delivery = verifier(case).verify(*request(case))
-    return {"code": "ok", **{name: getattr(delivery, name) for name in ("id", "timestamp", "key_index", "id_signed")}}
+    fields = ("id", "timestamp", "key_index", "id_signed", "body_signed")
+    return {"code": "ok", **{name: getattr(delivery, name) for name in fields}}
 
 
 def explain(case):

@@ -1,11 +1,17 @@
+import hmac
 import importlib.metadata
 import inspect
+import json
 import pickle
+import subprocess
+import sys
 import time
 import traceback
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from types import MappingProxyType
 
+import freezegun
 import hookseal
 import pytest
 
@@ -29,6 +35,74 @@ def test_a_delivery(secret, sign):
 def test_the_clock_is_the_default(verifier, sign):
     assert verifier.verify(sign(BODY), BODY).timestamp == pytest.approx(time.time(), abs=60)
     assert code_of(hookseal.VerificationError, verifier.verify, sign(BODY, timestamp=THEN), BODY) == "timestamp_too_old"
+
+
+def test_a_test_can_replace_the_clock(secret, verifier, sign):
+    with freezegun.freeze_time(datetime.fromtimestamp(THEN, timezone.utc)) as clock:
+        headers = sign(BODY)
+        assert verifier.verify(headers, BODY).timestamp == THEN
+        assert verifier.receive(headers, BODY).delivery
+        assert verifier.explain(headers, BODY).code == "ok"
+        assert hookseal.verify_webhook(secret, headers, BODY)
+        clock.tick(301)
+        assert code_of(hookseal.VerificationError, verifier.verify, headers, BODY) == "timestamp_too_old"
+    assert verifier.verify(sign(BODY), BODY).timestamp > THEN + 301
+
+
+@pytest.mark.parametrize("body", [BODY, BODY.decode(), bytearray(BODY), memoryview(BODY)], ids=type)
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_a_delivery_can_be_pickled(body, protocol, verifier, sign):
+    delivery = verifier.verify(sign(BODY), body)
+    copy = pickle.loads(pickle.dumps(delivery, protocol))
+    assert (repr(copy), copy.body_signed, copy.body, copy.json()) == (repr(delivery), True, body, {})
+
+
+def test_a_pickle_that_waits_in_a_queue_still_loads():
+    kept = b"c__builtin__\ngetattr\n(chookseal\nDelivery\nV_restore\ntR(Vevt_1\nI01\nI00\nI5\nI2\nV{}\ntR."
+    delivery = pickle.loads(kept)
+    assert repr(delivery) == "Delivery(id='evt_1', id_signed=True, timestamp=5, key_index=2)"
+    assert (delivery.body_signed, delivery.body) == (False, "{}")
+
+
+@pytest.mark.parametrize("form", [dict, MappingProxyType, json.dumps])
+def test_a_scheme(form):
+    scheme = form({"header": "Acme-Signature", "signed": "{header:Acme-Topic}.{body}", "id": {"field": "id"}})
+    body, topic = b'{"id":"1"}', {"Acme-Topic": "orders"}
+    headers = hookseal.Signer("a-secret", scheme=scheme).sign(body, headers=topic)
+    assert headers["acme-signature"] == hmac.digest(b"a-secret", b"orders." + body, "sha256").hex()
+    assert hookseal.Verifier("a-secret", scheme=scheme).verify(headers, body).id == "1"
+    assert code_of(hookseal.ConfigError, hookseal.Verifier, "a", scheme=scheme, provider="github") == "invalid_option"
+
+
+def test_receive(verifier, sign):
+    event = verifier.receive(sign(BODY, "evt_1"), BODY)
+    assert (event.delivery.id, event.status, event.headers, event.body, event.error) == ("evt_1", 204, {}, b"", None)
+
+    refusal = verifier.receive({}, BODY)
+    assert (refusal.delivery, refusal.status, refusal.body) == (None, 401, b"Webhook verification failed\n")
+    assert (type(refusal.error), refusal.error.code) == (hookseal.VerificationError, "missing_header")
+
+    meta = hookseal.Verifier("a-secret", provider="meta", verify_token="t")
+    handshake = meta.receive({}, b"", url="/in?hub.mode=subscribe&hub.verify_token=t&hub.challenge=7", method="GET")
+    assert (handshake.delivery, handshake.status, handshake.body, handshake.error) == (None, 200, b"7", None)
+
+
+def test_an_outcome_prints_no_secret_that_was_handed_over():
+    outcome = hookseal.Verifier("a-secret", provider="asana").receive({"x-hook-secret": "handed"}, b"")
+    assert outcome.headers == {"x-hook-secret": "handed"}
+    assert repr(outcome) == "Outcome(status=200, delivery=None, error=None)"
+
+
+def test_the_generated_types_are_current():
+    folder = Path(__file__).parents[1]
+    generated = subprocess.check_output([sys.executable, folder / "generate_types.py"], text=True)
+    assert (folder / "python/hookseal/types.py").read_text() == generated, "run `make python-types`"
+
+
+def test_no_framework_is_imported():
+    imports = "import sys, hookseal, hookseal.asgi, hookseal.wsgi, hookseal.aws; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", imports], text=True).split()
+    assert {"django", "fastapi", "flask", "starlette", "werkzeug"}.isdisjoint(modules)
 
 
 @pytest.mark.parametrize("now", [THEN + 300, THEN + 300.9, datetime.fromtimestamp(THEN + 300, timezone.utc)])
@@ -84,7 +158,18 @@ def test_bad_options(build, options, secret):
     assert code_of(hookseal.ConfigError, build, secret, **options) == "invalid_option"
 
 
-@pytest.mark.parametrize("options", [{"tolerance": True}, {"tolerance": "300"}, {"provider": 1}, {"endpoint_id": b"a"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"tolerance": True},
+        {"tolerance": "300"},
+        {"provider": 1},
+        {"endpoint_id": b"a"},
+        {"scheme": []},
+        {"challenge": "false"},
+        {"verify_token": 1},
+    ],
+)
 def test_options_of_the_wrong_type(options, secret):
     with pytest.raises(TypeError, match=next(iter(options))):
         hookseal.Verifier(secret, **options)

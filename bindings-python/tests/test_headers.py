@@ -84,7 +84,16 @@ def test_other_entries_are_ignored(verifier, sign):
 
 @pytest.mark.parametrize(
     ("value", "code"),
-    [(1700000000, "missing_header"), (None, "missing_header"), ([], "missing_header"), ("1\ud800", "malformed_header")],
+    [
+        (True, "missing_header"),
+        (1700000000.5, "missing_header"),
+        (10**5000, "missing_header"),
+        (-1, "malformed_header"),
+        (None, "missing_header"),
+        ([], "missing_header"),
+        ("1\ud800", "malformed_header"),
+    ],
+    ids=lambda value: type(value).__name__,
 )
 def test_a_value_that_is_not_text(value, code, secret, verifier, sign):
     headers = {**sign(BODY, timestamp=1700000000), "webhook-timestamp": value}
@@ -92,6 +101,12 @@ def test_a_value_that_is_not_text(value, code, secret, verifier, sign):
         verifier.verify(headers, BODY, now=1700000000)
     assert refusal.value.code == code
     assert hookseal.verify_webhook(secret, headers, BODY, now=1700000000) is False
+
+
+@pytest.mark.parametrize("value", [1700000000, 1700000000.0, [1700000000]], ids=repr)
+def test_a_whole_number_counts_as_its_digits(value, verifier, sign):
+    headers = {**sign(BODY, str(2**64), 1700000000), "webhook-id": 2**64, "webhook-timestamp": value}
+    assert verifier.verify(headers, BODY, now=1700000000).id == "18446744073709551616"
 
 
 @pytest.mark.parametrize("headers", [None, 1, "webhook-id: 1", BODY, object()])

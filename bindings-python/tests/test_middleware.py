@@ -1,6 +1,7 @@
 """What is particular to ASGI and WSGI. The suite in tests/adapters runs both under real servers."""
 
 import asyncio
+import hmac
 import io
 import wsgiref.validate
 
@@ -11,6 +12,7 @@ import hookseal.asgi
 import hookseal.wsgi
 import pytest
 import werkzeug.test
+from fastapi.middleware.cors import CORSMiddleware
 
 BODY = b'{"type":"run.succeeded"}'
 MIDDLEWARE = [hookseal.asgi.WebhookMiddleware, hookseal.wsgi.WebhookMiddleware]
@@ -70,6 +72,7 @@ def status_of(request):
         ("/webhooks", "", "/webhooks_old", 200),
         ("/webhooks", "", "/admin/webhooks", 200),
         ("/webhooks", "", "/webhooks\n", 401),
+        ("/webhooks", "", "/Webhooks", 401),
         ("/webhooks", "", "/webhooks/../other", 401),
         ("/webhooks/", "", "/webhooks", 401),
         ("webhooks", "", "/webhooks", 401),
@@ -99,6 +102,83 @@ def test_fastapis_own_root_path(is_wrapped, requested, verifier, sign):
     assert call_asgi(app, requested, sign(BODY))[0]["status"] == 200
 
 
+def copying(app):
+    return lambda scope, receive, send: app(dict(scope), receive, send)
+
+
+def setting(app, **changes):
+    async def layer(scope, receive, send):
+        for key, value in changes.items():
+            scope[key] = value
+        await app(scope, receive, send)
+
+    return layer
+
+
+def api(**options):
+    app = fastapi.FastAPI(**options)
+    app.post("/webhooks")(lambda: None)
+    app.post("/admin/webhooks")(lambda: None)
+    return app
+
+
+def with_inner_middleware():
+    app = api()
+    app.add_middleware(setting, root_path="/api")
+    return app
+
+
+FURTHER_IN = {
+    "behind CORS": lambda: CORSMiddleware(api(root_path="/api")),
+    "behind a closure that copies the scope": lambda: copying(CORSMiddleware(api(root_path="/api"))),
+    "set by a middleware": lambda: setting(api(), root_path="/api"),
+    "set inside the error middleware": with_inner_middleware,
+    "a rewritten path": lambda: setting(api(), path="/webhooks"),
+}
+
+
+@pytest.mark.filterwarnings("ignore:The `root_path` parameter")
+@pytest.mark.parametrize("kind", FURTHER_IN)
+def test_a_root_path_further_in(kind, verifier, sign):
+    app = hookseal.asgi.WebhookMiddleware(FURTHER_IN[kind](), verifier, path="/webhooks")
+    assert [message.get("status") for message in call_asgi(app, "/api/webhooks")] == [401, None]
+    assert [message.get("status") for message in call_asgi(app, "/api/webhooks", sign(BODY))] == [200, None]
+
+
+def test_another_route_that_ends_alike_stays_open_and_shares_its_scope(verifier):
+    inner, seen = api(), []
+    inner.mount("/mounted", api())
+    guarded = hookseal.asgi.WebhookMiddleware(inner, verifier, path="/webhooks")
+
+    async def outer(scope, receive, send):
+        await guarded(scope, receive, send)
+        seen.append(scope["route"].path)
+
+    assert [call_asgi(outer, path)[0]["status"] for path in ("/admin/webhooks", "/mounted/webhooks")] == [200, 200]
+    assert seen == ["/admin/webhooks", "/webhooks"]
+
+
+def test_an_error_on_another_route_comes_through(verifier):
+    async def fail(scope, receive, send):
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        call_asgi(hookseal.asgi.WebhookMiddleware(fail, verifier, path="/webhooks"), "/admin/webhooks")
+
+
+def test_a_body_that_a_proxy_joined_under_uwsgi(verifier, sign):
+    app = hookseal.wsgi.WebhookMiddleware(wsgi_app, verifier)
+    assert call_wsgi(app, headers=sign(BODY), HTTP_TRANSFER_ENCODING="chunked") == (200, BODY)
+
+
+def test_wsgi_headers_are_the_bytes_that_were_sent():
+    options = {"scheme": {"header": "Sig", "signed": "{header:Topic}.{header:Content-Type}.{body}"}}
+    signature = hmac.digest(b"a-secret", "café.text/plain.".encode() + BODY, "sha256").hex()
+    app = hookseal.wsgi.WebhookMiddleware(wsgi_app, hookseal.Verifier("a-secret", **options))
+    topic = "café".encode().decode("latin-1")
+    assert call_wsgi(app, HTTP_SIG=signature, HTTP_TOPIC=topic, CONTENT_TYPE="text/plain", TOPIC="other")[0] == 200
+
+
 def test_djangos_own_root_path(verifier, monkeypatch):
     app = hookseal.asgi.WebhookMiddleware(asgi_app, verifier, path="/webhooks")
     assert call_asgi(app, "/api/webhooks")[0]["status"] == 200
@@ -113,6 +193,7 @@ def test_djangos_own_root_path(verifier, monkeypatch):
     [
         {"path": "/hooks/{name}"},
         {"path": "/hooks/<name>"},
+        {"path": "/hooks/:name"},
         {"path": "/hooks/*"},
         {"path": "^hooks$"},
         {"path": "https://example.com/hooks"},
@@ -128,7 +209,7 @@ def test_a_bad_option(middleware, options, verifier):
 
 
 @pytest.mark.parametrize("middleware", MIDDLEWARE)
-@pytest.mark.parametrize("name", ["verifier", "max_body_bytes", "url", "on_refusal"])
+@pytest.mark.parametrize("name", ["verifier", "max_body_bytes", "url", "on_refusal", "explain", "path"])
 def test_an_option_of_the_wrong_type(middleware, name, verifier, secret):
     with pytest.raises(TypeError, match=name) as raised:
         middleware(None, **{"verifier": verifier, name: secret.encode()})
@@ -192,11 +273,12 @@ def test_an_asgi_app_gets_the_body_and_then_the_disconnect(verifier, sign):
     assert call_asgi(app, headers=sign(BODY), messages=messages.copy()) == messages
 
 
-def test_asgi_lifespan_passes_and_a_covered_websocket_does_not(verifier):
+def test_asgi_lifespan_passes_and_a_covered_websocket_does_not(verifier, caplog):
     app = hookseal.asgi.WebhookMiddleware(asgi_app, verifier, path="/webhooks")
     assert call_asgi(app, type="lifespan")[0]["status"] == 200
     assert call_asgi(app, "/chat", type="websocket")[0]["status"] == 200
     assert call_asgi(app, type="websocket") == [{"type": "websocket.close"}]
+    assert "WebSocket" in caplog.text
 
 
 @pytest.mark.filterwarnings("error")
@@ -205,7 +287,7 @@ def test_wsgi_follows_its_specification(verifier, sign):
     assert call_wsgi(app, headers=sign(BODY)) == (200, BODY)
     assert call_wsgi(app)[0] == 401
     assert call_wsgi(app, headers={"webhook-challenge": "x"}) == (204, b"")
-    assert call_wsgi(app, headers=sign(BODY), CONTENT_LENGTH="100") == (400, b"")
+    assert call_wsgi(app, headers=sign(BODY), CONTENT_LENGTH="100") == (400, b"Request body incomplete\n")
 
 
 def test_wsgi_reads_no_further_than_it_may(verifier, sign):

@@ -13,8 +13,8 @@ from contextlib import closing
 
 import hookseal
 import uvicorn
-from fastapi import FastAPI, Request
-from hookseal.asgi import WebhookMiddleware
+from fastapi import FastAPI
+from hookseal.fastapi import webhook
 
 SCHEMA = """
     PRAGMA journal_mode = WAL;
@@ -24,7 +24,6 @@ SCHEMA = """
 RETRY_SECONDS = 60
 
 app = FastAPI()
-app.add_middleware(WebhookMiddleware, verifier=hookseal.Verifier(os.getenv("HOOKSEAL_SECRET")), path="/webhooks")
 event_stored = threading.Event()
 
 
@@ -32,10 +31,10 @@ def connect() -> sqlite3.Connection:
     return sqlite3.connect(os.getenv("DATABASE", "events.sqlite"), timeout=30)
 
 
-@app.post("/webhooks", status_code=204)
-def receive(request: Request) -> None:
+@app.post("/webhooks")
+@webhook(hookseal.Verifier(os.getenv("HOOKSEAL_SECRET")))
+def receive(delivery: hookseal.Delivery) -> None:
     """Commits before it answers, because the sender never retries after a 2xx."""
-    delivery: hookseal.Delivery = request.scope["hookseal.delivery"]
     with closing(connect()) as db, db:
         db.execute("INSERT INTO events (id, body) VALUES (?, ?) ON CONFLICT DO NOTHING", (delivery.id, delivery.body))
     event_stored.set()

@@ -3,7 +3,8 @@
     verifier = hookseal.Verifier(os.environ["WEBHOOK_SECRET"])
     event = verifier.verify(request.headers, raw_body).json()
 
-Middleware is in hookseal.asgi and hookseal.wsgi.
+The `webhook` decorator is in hookseal.fastapi, hookseal.flask, hookseal.django and hookseal.aws. Middleware is in
+hookseal.asgi and hookseal.wsgi.
 """
 
 from ._errors import ConfigError, Error, VerificationError
@@ -11,6 +12,7 @@ from ._native import VERSION as __version__
 from ._native import (
     Delivery,
     Explanation,
+    Outcome,
     Signer,
     Verifier,
     generate_key_pair,
@@ -24,6 +26,7 @@ __all__ = [
     "Delivery",
     "Error",
     "Explanation",
+    "Outcome",
     "Signer",
     "VerificationError",
     "Verifier",

@@ -1,9 +1,14 @@
+TYPE_CHECKING = False  # Importing `typing` would take longer than all of hookseal.
+if TYPE_CHECKING:
+    from .types import ErrorCode
+
+
 class Error(Exception):
     """The base of hookseal's errors. `code` is for programs; the message says what to do, and is safe to log."""
 
     __module__ = "hookseal"
 
-    code: str
+    code: "ErrorCode"
 
 
 class ConfigError(Error):

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from types import GenericAlias
 from typing import Any, Generic, Protocol, final
@@ -6,22 +6,31 @@ from typing import Any, Generic, Protocol, final
 from typing_extensions import Buffer, Self, TypeAlias, TypeVar
 
 from ._errors import ConfigError, VerificationError
+from .types import ExplanationCode, Provider
 
 __all__ = [
+    "BROKEN",
+    "CONSUMED",
+    "ENDED",
+    "ENDED_UNSURE",
     "HASH_BACKEND",
+    "KEPT",
+    "OPEN",
     "VERSION",
-    "Answer",
     "Delivery",
     "Explanation",
+    "GuardedPath",
+    "Incoming",
+    "Outcome",
     "Signer",
     "Verifier",
-    "body_consumed",
     "checked_limit",
+    "codes",
     "generate_key_pair",
     "generate_secret",
     "providers",
-    "receive",
     "verify_webhook",
+    "websocket_refused",
 ]
 
 class _HasItems(Protocol):
@@ -29,6 +38,7 @@ class _HasItems(Protocol):
 
 _Headers: TypeAlias = _HasItems | Iterable[tuple[object, object] | list[Any]]
 _Secrets: TypeAlias = str | None | list[str] | list[str | None] | tuple[str | None, ...]
+_Scheme: TypeAlias = str | Mapping[str, object]
 _Time: TypeAlias = float | datetime
 _Body = TypeVar("_Body", bound=Buffer | str)
 _Body_co = TypeVar("_Body_co", bound=Buffer | str, default=bytes, covariant=True)
@@ -47,9 +57,12 @@ class Verifier:
         cls,
         secrets: _Secrets,
         *,
-        provider: str | None = None,
+        provider: Provider | str | None = None,
+        scheme: _Scheme | None = None,
         tolerance: float | timedelta | None = None,
         endpoint_id: str | None = None,
+        verify_token: str | None = None,
+        challenge: bool | None = None,
     ) -> Self: ...
     def verify(
         self,
@@ -60,6 +73,16 @@ class Verifier:
         method: str | None = None,
     ) -> Delivery[_Body]:
         """Returns the Delivery, or raises VerificationError. `body` must be the bytes as they came."""
+
+    def receive(
+        self,
+        headers: _Headers,
+        body: _Body,
+        now: _Time | None = None,
+        url: str | None = None,
+        method: str | None = None,
+    ) -> Outcome[_Body]:
+        """What to answer to a request, handshakes and refusals included. Raises only for the application's mistake."""
 
     def explain(
         self,
@@ -83,6 +106,8 @@ class Delivery(Generic[_Body_co]):
     @property
     def id_signed(self) -> bool: ...
     @property
+    def body_signed(self) -> bool: ...
+    @property
     def timestamp(self) -> int | None: ...
     @property
     def key_index(self) -> int: ...
@@ -95,11 +120,28 @@ class Delivery(Generic[_Body_co]):
     def __class_getitem__(cls, key: Any) -> GenericAlias: ...
 
 @final
+class Outcome(Generic[_Body_co]):
+    """What to answer, and the event if the request is a genuine one."""
+
+    @property
+    def delivery(self) -> Delivery[_Body_co] | None: ...
+    @property
+    def error(self) -> VerificationError | ConfigError | None: ...
+    @property
+    def status(self) -> int: ...
+    @property
+    def headers(self) -> dict[str, str]: ...
+    @property
+    def body(self) -> bytes: ...
+    @classmethod
+    def __class_getitem__(cls, key: Any) -> GenericAlias: ...
+
+@final
 class Explanation:
     """Why a request does or does not verify."""
 
     @property
-    def code(self) -> str: ...
+    def code(self) -> ExplanationCode: ...
     @property
     def message(self) -> str: ...
 
@@ -107,7 +149,14 @@ class Explanation:
 class Signer:
     """Signs bodies as a provider would, with one signature for each secret."""
 
-    def __new__(cls, secrets: _Secrets, *, provider: str | None = None, endpoint_id: str | None = None) -> Self: ...
+    def __new__(
+        cls,
+        secrets: _Secrets,
+        *,
+        provider: Provider | str | None = None,
+        scheme: _Scheme | None = None,
+        endpoint_id: str | None = None,
+    ) -> Self: ...
     def sign(
         self,
         body: Buffer | str,
@@ -115,6 +164,8 @@ class Signer:
         timestamp: _Time | None = None,
         url: str | None = None,
         method: str | None = None,
+        *,
+        headers: _Headers | None = None,
     ) -> dict[str, str]:
         """The headers to send with `body`. Without `id` it makes one, and without `timestamp` it reads the clock."""
 
@@ -128,20 +179,30 @@ def providers() -> list[str]:
     """The names that the `provider` option takes."""
 
 @final
-class Answer:
+class Incoming:
+    def __new__(cls, headers: _Headers, is_environ: bool, limit: int, explains: bool) -> Self: ...
     @property
-    def status(self) -> int: ...
+    def declared(self) -> int | None: ...
     @property
-    def headers(self) -> list[tuple[str, str]]: ...
+    def wanted(self) -> int: ...
     @property
-    def body(self) -> bytes: ...
-    @property
-    def cause(self) -> VerificationError | ConfigError | None: ...
-    @staticmethod
-    def too_large(limit: int) -> Answer: ...
+    def outcome(self) -> Outcome | None: ...
+    def take(self, piece: bytes, stream: int) -> None: ...
+    def decide(self, verifier: Verifier | None, url: str | None, query: bytes, method: str) -> Outcome: ...
 
-def receive(
-    verifier: Verifier | None, headers: _Headers, body: bytes, url: str | None, query: bytes, method: str
-) -> Delivery | Answer: ...
+@final
+class GuardedPath:
+    def __new__(cls, path: str) -> Self: ...
+    def covers(self, roots: list[str] | list[bytes], path: str | bytes) -> bool: ...
+    def could_cover(self, path: str) -> bool: ...
+
+OPEN: int
+ENDED: int
+ENDED_UNSURE: int
+BROKEN: int
+CONSUMED: int
+KEPT: int
+
 def checked_limit(max_body_bytes: int | None) -> int: ...
-def body_consumed() -> ConfigError: ...
+def codes() -> tuple[list[str], list[str]]: ...
+def websocket_refused() -> VerificationError: ...

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Awaitable, Callable, MutableMapping
-from typing import Any, TypeVar
+from typing import Any
 
-from . import _gate, _native
+from . import _around_django, _roots
 from ._errors import Error
-from ._native import Answer, Delivery, Verifier
-from ._paths import PathPrefix
+from ._gate import DELIVERY_KEY, Gate, response_headers, settled
+from ._native import CONSUMED, GuardedPath, Incoming, Verifier, websocket_refused
+from ._streams import read_asgi
 
 __all__ = ["WebhookMiddleware"]
 
-_T = TypeVar("_T")
 _Scope = MutableMapping[str, Any]
 _Message = MutableMapping[str, Any]
 _Receive = Callable[[], Awaitable[_Message]]
@@ -36,70 +35,72 @@ class WebhookMiddleware:
         max_body_bytes: int | None = None,
         url: str | Callable[[_Scope], str | None | Awaitable[str | None]] | None = None,
         on_refusal: Callable[[Error, _Scope], object] | None = None,
+        explain: bool = False,
     ) -> None:
-        _gate.check_arguments(verifier, url, on_refusal)
         self.app = app
-        self._verifier = verifier
-        self._prefix = PathPrefix(path)
-        self._limit = _native.checked_limit(max_body_bytes)
-        self._url = url
-        self._on_refusal = on_refusal or _gate.log_refusal
+        self._gate = Gate(verifier, max_body_bytes, url, on_refusal, explain)
+        self._path = GuardedPath(path)
+        self._rooted = _roots.layers_with_root(app)
 
     async def __call__(self, scope: _Scope, receive: _Receive, send: _Send) -> None:
-        if scope["type"] not in ("http", "websocket") or not self._covers(scope):
-            return await self.app(scope, receive, send)
-        if scope["type"] == "websocket":
-            return await send({"type": "websocket.close"})
-
-        outcome = await self._judge(scope, receive)
-        if isinstance(outcome, Delivery):
-            scope[_gate.DELIVERY_KEY] = outcome
-            await self.app(scope, _replay(outcome.body, receive), send)
-        elif outcome is not None:
-            await self._answer(outcome, scope, send)
+        if scope["type"] not in ("http", "websocket"):
+            await self.app(scope, receive, send)
+        elif self._covers(scope):
+            await self._guard(scope, receive, send)
+        elif self._path.could_cover(scope["path"]):
+            await self._watch(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
 
     def _covers(self, scope: _Scope) -> bool:
-        # Servers differ on whether the path includes the root, and FastAPI and Django may strip a root of their own.
-        path, root = scope["path"], scope.get("root_path", "")
-        roots = {root, str(getattr(self.app, "root_path", "")), _django_root()}
-        return self._prefix.covers(*{path, root + path, *map(path.removeprefix, roots)})
+        roots = [scope.get("root_path"), _around_django.forced_root(), *(layer.root_path for layer in self._rooted)]
+        return self._path.covers([root for root in roots if isinstance(root, str)], scope["path"])
 
-    async def _judge(self, scope: _Scope, receive: _Receive) -> Delivery | Answer | None:
-        """Nothing if the sender went away."""
-        headers = scope["headers"] = list(scope["headers"])
-        framing = {name.lower(): value for name, value in headers}
-        content_length = framing.get(b"content-length", b"").decode("latin-1")
-        body = _gate.IncomingBody(self._limit, content_length, b"transfer-encoding" in framing)
+    async def _watch(self, scope: _Scope, receive: _Receive, send: _Send) -> None:
+        """Stops the request if a layer further in moves it under the path, and starts it again behind the guard."""
+        watched, is_read = _roots.WatchedScope(scope, self._covers), False
+        start = dict(scope)
 
-        has_more = True
-        while has_more and not body.is_too_large:
-            message = await receive()
-            if message["type"] != "http.request":
-                return None
-            body.buffer.write(message.get("body", b""))
-            has_more = message.get("more_body", False)
-        if body.is_too_large:
-            return Answer.too_large(self._limit)
+        async def receive_and_note() -> _Message:
+            nonlocal is_read
+            is_read = True
+            return await receive()
 
-        verifier = await _settled(self._verifier(scope)) if callable(self._verifier) else self._verifier
-        url = await _settled(self._url(scope)) if callable(self._url) else self._url
-        return body.judge(verifier, headers, url, scope.get("query_string", b""), scope["method"])
+        async def send_unless_moved(message: _Message) -> None:
+            if not watched.has_moved:
+                await send(message)
 
-    async def _answer(self, answer: Answer, scope: _Scope, send: _Send) -> None:
-        if cause := answer.cause:
-            await _settled(self._on_refusal(cause, scope))
-        headers = [(name.encode(), value.encode()) for name, value in _gate.response_headers(answer)]
-        await send({"type": "http.response.start", "status": answer.status, "headers": headers})
-        await send({"type": "http.response.body", "body": answer.body})
+        try:
+            await self.app(watched, receive_and_note, send_unless_moved)
+        except Exception:
+            if not watched.has_moved:
+                raise
+        if watched.has_moved:
+            await self._guard(start, receive, send, is_read)
 
+    async def _guard(self, scope: _Scope, receive: _Receive, send: _Send, is_read: bool = False) -> None:
+        gate = self._gate
+        if scope["type"] == "websocket":
+            await settled(gate.on_refusal(websocket_refused(), scope))
+            return await send({"type": "websocket.close"})
 
-def _django_root() -> str:
-    settings = getattr(sys.modules.get("django.conf"), "settings", None)
-    return (settings is not None and settings.configured and settings.FORCE_SCRIPT_NAME) or ""
+        scope["headers"] = list(scope["headers"])
+        incoming = Incoming(scope["headers"], False, gate.limit, gate.explain)
+        if is_read:
+            incoming.take(b"", CONSUMED)
+        await read_asgi(incoming, receive)
+        try:
+            outcome = await gate.judge_async(incoming, scope, {}, scope.get("query_string", b""), scope["method"])
+        except Exception:
+            await _around_django.drop_broken_connections_async()
+            raise
 
-
-async def _settled(result: _T | Awaitable[_T]) -> _T:
-    return await result if isinstance(result, Awaitable) else result
+        if delivery := outcome.delivery:
+            scope[DELIVERY_KEY] = delivery
+            return await self.app(scope, _replay(delivery.body, receive), send)
+        headers = [(name.encode(), value.encode()) for name, value in response_headers(outcome)]
+        await send({"type": "http.response.start", "status": outcome.status, "headers": headers})
+        await send({"type": "http.response.body", "body": outcome.body})
 
 
 def _replay(body: bytes, receive: _Receive) -> _Receive:

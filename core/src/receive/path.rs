@@ -56,6 +56,11 @@ impl GuardedPath {
         self.is_reached(segments(&path)) || roots.iter().filter(|root| !root.is_empty()).any(under)
     }
 
+    /// Whether `path` would be covered once a layer further in had taken some of its segments for a root.
+    pub fn could_cover(&self, path: &[u8]) -> bool {
+        self.is_reached([".."].into_iter().chain(segments(&plain(path))))
+    }
+
     fn is_reached<'a>(&self, mut request: impl Iterator<Item = &'a str> + Clone) -> bool {
         // Where ".." leads depends on which layer resolves it, but resolving only ever drops segments.
         let climbs = request.clone().any(|segment| segment == "..");

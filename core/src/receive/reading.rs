@@ -62,6 +62,12 @@ impl Reading {
     /// All that [`Reading::new`] looks at, for an adapter that is faster if it picks them out.
     pub const HEADERS: [&str; 3] = ["content-length", "transfer-encoding", "content-encoding"];
 
+    /// Whether `name` is one of [`Reading::HEADERS`], in any spelling.
+    #[inline]
+    pub fn reads_header(name: &[u8]) -> bool {
+        Self::HEADERS.iter().any(|wanted| is_spelling_of(name, wanted))
+    }
+
     /// Other headers than [`Reading::HEADERS`] are passed over.
     #[inline]
     pub fn new<'a>(limit: u64, headers: impl IntoIterator<Item: Header<'a>>) -> Self {

@@ -2,45 +2,67 @@
 
 import hashlib
 import json
+import logging
 import os
+import sys
 
-import gunicorn.app.base
 import hookseal
-import uvicorn
-from starlette.middleware.base import BaseHTTPMiddleware
+
+logging.basicConfig()
 
 PORT = int(os.environ["PORT"])
-VERIFIER = hookseal.Verifier(os.environ["HOOKSEAL_SECRET"])
-ENDPOINTS = {"a": VERIFIER, "b": hookseal.Verifier(os.environ["HOOKSEAL_SECRET_B"])}
-PROVIDER_SECRETS = json.loads(os.environ["PROVIDER_SECRETS"])
+SECRET = os.environ["HOOKSEAL_SECRET"]
+VERIFIER = hookseal.Verifier(SECRET)
+ENDPOINTS = {"a": VERIFIER, "b": hookseal.Verifier(os.environ["HOOKSEAL_SECRET_B"]), "mistaken": SECRET}
+VERIFIERS = json.loads(os.environ["VERIFIERS"])
+PUBLIC_URL = "https://hooks.example.com/in"
+METHODS = ["GET", "HEAD", "POST", "PUT"]
+USES_MIDDLEWARE = "middleware" in sys.argv
 
 
-def name_in(request):
-    return (request.get("path") or request["PATH_INFO"]).rpartition("/")[2]
+def endpoint_verifier(request, name):
+    if name == "broken":
+        raise RuntimeError("the lookup failed")
+    return ENDPOINTS.get(name)
 
 
-def provider_verifier(request):
-    return hookseal.Verifier(PROVIDER_SECRETS[name_in(request)], provider=name_in(request))
+def provider_verifier(request, name):
+    return hookseal.Verifier(VERIFIERS[name]["secret"], **VERIFIERS[name]["options"])
 
 
-ADAPTERS = [
-    {"path": "/webhooks", "verifier": VERIFIER},
-    {"path": "/small", "verifier": VERIFIER, "max_body_bytes": 1024},
-    {"path": "/endpoints", "verifier": lambda request: ENDPOINTS.get(name_in(request))},
-    {"path": "/providers", "verifier": provider_verifier, "url": "https://hooks.example.com/in"},
-    {"path": "/parsed", "verifier": VERIFIER},
-]
+GUARDS = {
+    "/webhooks": {"verifier": VERIFIER},
+    "/small": {"verifier": VERIFIER, "max_body_bytes": 1024},
+    "/explained": {"verifier": VERIFIER, "explain": True},
+    "/parsed": {"verifier": VERIFIER},
+    "/endpoints/{name}": {"verifier": endpoint_verifier, "max_body_bytes": 1024},
+    "/providers/{name}": {"verifier": provider_verifier, "url": PUBLIC_URL},
+}
+ACKNOWLEDGED = GUARDS["/providers/{name}"]
+
+
+def middleware_options():
+    def by_last_segment(find):
+        return lambda request: find(request, (request.get("path") or request["PATH_INFO"]).rpartition("/")[2])
+
+    for route, options in GUARDS.items():
+        verifier = by_last_segment(options["verifier"]) if "{" in route else options["verifier"]
+        yield {**options, "verifier": verifier, "path": route.removesuffix("/{name}")}
 
 
 def protect(app, middleware):
-    for options in ADAPTERS:
+    for options in middleware_options() if USES_MIDDLEWARE else ():
         app = middleware(app, **options)
     return app
 
 
-def handle(delivery, reread):
+def note(delivery):
     with open(os.environ["HANDLED_LOG"], "a") as log:
-        log.write(f"{delivery.id or '-'}\n")
+        log.write(f"{getattr(delivery, 'id', None) or '-'}\n")
+
+
+def handle(delivery, reread):
+    note(delivery)
     return {
         "id": delivery.id,
         "delivery_sha256": hashlib.sha256(delivery.body).hexdigest(),
@@ -48,34 +70,8 @@ def handle(delivery, reread):
     }
 
 
-async def parse_stream(request, call_next):
-    # Starlette replays a body read with request.json(), but not one read as a stream.
-    json.loads(b"".join([part async for part in request.stream()]))
-    return await call_next(request)
-
-
-def serve_asgi(app):
-    parse_first = BaseHTTPMiddleware(app, parse_stream)
-
-    async def route(scope, receive, send):
-        await (parse_first if scope["path"] == "/parsed" else app)(scope, receive, send)
-
-    uvicorn.run(route, host="127.0.0.1", port=PORT, lifespan="off", access_log=False)
-
-
-def serve_wsgi(app):
-    def parse_first(environ, start_response):
-        if environ["PATH_INFO"] == "/parsed":
-            json.load(environ["wsgi.input"])
-        return app(environ, start_response)
-
-    class Gunicorn(gunicorn.app.base.BaseApplication):
-        def load_config(self):
-            self.cfg.set("bind", f"127.0.0.1:{PORT}")
-            self.cfg.set("threads", 4)
-            self.cfg.set("control_socket_disable", True)
-
-        def load(self):
-            return parse_first
-
-    Gunicorn().run()
+def acknowledge(name, headers, body, method):
+    outcome = provider_verifier(None, name).receive(headers, body, url=PUBLIC_URL, method=method)
+    if outcome.delivery:
+        note(outcome.delivery)
+    return outcome
