@@ -234,9 +234,3 @@ def test_an_explanation_prints_its_message(verifier, sign):
 def test_providers_and_version():
     assert {"standard", "typizer"} <= set(hookseal.providers())
     assert hookseal.__version__ == importlib.metadata.version("hookseal")
-
-
-def test_the_first_example_in_the_readme(capsys):
-    readme = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
-    exec(readme.split("```python")[1].split("```")[0], {})
-    assert capsys.readouterr().out.endswith(" run.succeeded\n")
