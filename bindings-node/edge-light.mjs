@@ -4,7 +4,7 @@ import compiled from "./wasm/hookseal.wasm?module";
 import api from "./lib/api.cjs";
 import wasm from "./lib/wasm.cjs";
 
-const hookseal = api.createApi(wasm.wasmBackend(compiled));
+const hookseal = api.createApi(() => wasm.wasmBackend(compiled));
 
 export const {
   ConfigError,

@@ -1,7 +1,6 @@
 "use strict";
 
 const { createApi } = require("./lib/api.cjs");
-const { loadNative } = require("./lib/native.cjs");
 
 function loadWasm() {
   const { wasmBackend } = require("./lib/wasm.cjs");
@@ -13,4 +12,4 @@ function loadWasm() {
   return wasmBackend(new WebAssembly.Module(bytes), globalThis.process?.getBuiltinModule?.("node:crypto")?.createHmac);
 }
 
-module.exports = createApi(loadNative() ?? loadWasm());
+module.exports = createApi(() => require("./lib/native.cjs").loadNative() ?? loadWasm());

@@ -6,7 +6,7 @@ import wasm from "./lib/wasm.cjs";
 
 // A Worker has this only with nodejs_compat.
 const createHmac = globalThis.process?.getBuiltinModule?.("node:crypto")?.createHmac;
-const hookseal = api.createApi(wasm.wasmBackend(compiled, createHmac));
+const hookseal = api.createApi(() => wasm.wasmBackend(compiled, createHmac));
 
 export const {
   ConfigError,

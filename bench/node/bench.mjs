@@ -11,17 +11,19 @@ import Stripe from "stripe";
 
 import { createApi } from "../../bindings-node/lib/api.cjs";
 import { wasmBackend } from "../../bindings-node/lib/wasm.cjs";
+import { wholeRequest } from "./express.mjs";
 import { race, report } from "./measure.mjs";
 import { decodeKey, ed25519PublicKey, verifyEd25519, verifyHmac } from "./stdlib.mjs";
 
 const read = (path) => readFileSync(new URL(path, import.meta.url));
 const { secret, id, sizes, other_headers: otherHeaders } = JSON.parse(read("../request.json"));
-const wasm = createApi(wasmBackend(new WebAssembly.Module(read("../../bindings-node/wasm/hookseal.wasm"))));
+const compiled = new WebAssembly.Module(read("../../bindings-node/wasm/hookseal.wasm"));
 const NO_JSON = { jsonParse: false };
 
 const key = decodeKey(secret);
 const verifier = new Verifier(secret);
-const wasmVerifier = new wasm.Verifier(secret);
+const onWasm = (hostsHmac) => new (createApi(() => wasmBackend(compiled, hostsHmac)).Verifier)(secret);
+const [wasmVerifier, wasmAloneVerifier] = [onWasm(createHmac), onWasm()];
 const library = new Webhook(secret);
 
 /** The headers are built as node:http builds req.headers, by adding to an object. */
@@ -48,6 +50,7 @@ async function verifying(size) {
     standardwebhooks: () => library.verify(body, headers, NO_JSON) ?? true,
     floor: () => createHmac("sha256", key).update(signed).digest("base64"),
     wasm: () => wasmVerifier.verify(headers, body),
+    wasm_alone: () => wasmAloneVerifier.verify(headers, body),
   });
 }
 
@@ -60,7 +63,9 @@ async function oneLineAndRefusal() {
   });
   const forged = Buffer.from(body).fill("y", 200, 201);
   await race("refusal", 256, {
-    hookseal: () => refuses(() => verifier.verify(headers, forged)),
+    hookseal: () => verifier.receive(headers, forged).status === 401,
+    one_line: () => !verifyWebhook(secret, headers, forged),
+    thrown: () => refuses(() => verifier.verify(headers, forged)),
     stdlib: () => !verifyHmac(key, headers, forged),
     standardwebhooks: () => refuses(() => library.verify(forged, headers, NO_JSON)),
   });
@@ -90,15 +95,19 @@ async function vendor(provider, sdk) {
 const inFreshProcess = (source) => Number(execFileSync(process.execPath, ["-e", source], { cwd: import.meta.dirname }));
 
 function importing() {
-  const packages = { hookseal: "hookseal", stdlib: "node:crypto", standardwebhooks: "standardwebhooks" };
-  const best = {};
-  for (let round = 0; round < 8; round++) {
-    for (const [contender, name] of Object.entries(packages)) {
-      const ns = Number(execFileSync(process.execPath, [`${import.meta.dirname}/import.cjs`, name]));
-      best[contender] = Math.min(best[contender] ?? Infinity, ns);
+  const { headers, body } = request(256);
+  const input = JSON.stringify({ secret, headers, body: String(body) });
+  const times = { hookseal: [], stdlib: [], standardwebhooks: [] };
+  for (let round = 0; round < 20; round++) {
+    for (const [contender, list] of Object.entries(times)) {
+      list.push(JSON.parse(execFileSync(process.execPath, [`${import.meta.dirname}/import.cjs`, contender, input])));
     }
   }
-  for (const [contender, ns] of Object.entries(best)) report({ case: "import", size: 0, contender, ns });
+  for (const [contender, list] of Object.entries(times)) {
+    for (const name of ["import", "import_and_first_verify"]) {
+      report({ case: name, size: 0, contender, ns: Math.min(...list.map((each) => each[name])) });
+    }
+  }
 }
 
 function memory() {
@@ -119,6 +128,7 @@ function memory() {
 assert.equal(Verifier[Symbol.for("hookseal.core")].call("hash_backend"), "ring", "the native library did not load");
 for (const size of sizes) await verifying(size);
 await oneLineAndRefusal();
+for (const size of sizes) await wholeRequest(verifier, key, request(size));
 await ed25519();
 await vendor("stripe", (headers, text) =>
   Stripe.webhooks.signature.verifyHeader(text, headers["stripe-signature"], secret, 300),

@@ -1,6 +1,3 @@
-import type { Core } from "./core.cjs";
-import type { HeaderFilter } from "./headers.cjs";
-
 /** A back end's own token for a verifier or signer. */
 export type Handle = object;
 
@@ -28,19 +25,3 @@ export type DeliveryReply = [
 ];
 
 export type AnswerReply = [status: number, headers: [string, string][], body: string, cause: ErrorReply | null];
-
-/** What the adapters may see of a verifier. */
-export interface Inside {
-  handle: Handle;
-  /** Passes the headers that it reads. */
-  filter: HeaderFilter;
-  /** What its provider wants to hear of an event. */
-  success(): AnswerReply;
-}
-
-/** What the adapters need of the package. */
-export interface Host {
-  core: Core;
-  /** Nothing for what is no verifier. */
-  inside(verifier: unknown): Inside | undefined;
-}

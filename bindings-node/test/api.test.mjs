@@ -21,7 +21,7 @@ test("import and require give the same objects", () => {
   const { default: all, ...named } = hookseal;
   assert.equal(all, require("hookseal"));
   assert.deepEqual(named, { ...all });
-  assert.equal(hookseal.version, require("hookseal/package.json").version);
+  assert.equal(hookseal.version, Verifier[Symbol.for("hookseal.core")].call("version"));
   assert.equal(hookseal.providers()[0], "standard");
 });
 

@@ -19,7 +19,7 @@ test("a panic is an internal error, and the next call works", () => {
   const backend = process.execArgv.includes("--no-addons")
     ? wasmBackend(new WebAssembly.Module(readFileSync(process.env.PANIC_WASM)))
     : nativeBackend(process.env.PANIC_NATIVE);
-  const api = createApi(backend);
+  const api = createApi(() => backend);
   const builtBefore = new api.Verifier(secret);
   for (let round = 0; round < 3; round++) {
     const panic = () => api.Verifier[Symbol.for("hookseal.core")].call("panic");

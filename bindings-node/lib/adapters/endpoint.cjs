@@ -1,7 +1,9 @@
 "use strict";
 
 /** @import { AdapterOptions } from "../../index.cjs" */
-/** @import { AnswerReply, Host, Lines } from "../internal.cjs" */
+/** @import { Checker } from "../calls.cjs" */
+/** @import { Core } from "../core.cjs" */
+/** @import { AnswerReply, Lines } from "../internal.cjs" */
 
 /**
  * A request as far as it was read.
@@ -23,7 +25,8 @@ const OPTION_TYPES = { maxBodyBytes: "number", onRefusal: "function", explain: "
 
 /** Takes an adapter's requests through the core's steps. */
 class Endpoint {
-  #host;
+  #core;
+  #checkerOf;
   #source;
   #url;
   /** @type {NonNullable<AdapterOptions<unknown[]>["onRefusal"]>} */
@@ -34,15 +37,15 @@ class Endpoint {
   #framingFilter;
 
   /**
-   * @param {Host} host
+   * @param {Core} core
+   * @param {(verifier: unknown) => Checker | undefined} checkerOf
    * @param {unknown} source
    * @param {AdapterOptions<unknown[]> | null | undefined} options
    */
-  constructor(host, source, options) {
-    if (!host.inside(source) && typeof source !== "function") {
+  constructor(core, checkerOf, source, options) {
+    if (!checkerOf(source) && typeof source !== "function") {
       throw new TypeError("The first argument must be a Verifier, or a function from the request to one.");
     }
-    const { core } = host;
     const given = optionsObject(options);
     core.refuseUnknown(options, ["url", ...Object.keys(OPTION_TYPES)]);
     for (const [name, type] of Object.entries(OPTION_TYPES)) {
@@ -52,7 +55,8 @@ class Endpoint {
     const { maxBodyBytes: number, url, onRefusal, explain } = given;
     const framing = core.call("reading_headers");
 
-    this.#host = host;
+    this.#core = core;
+    this.#checkerOf = checkerOf;
     this.#source = source;
     this.#url = typeof url === "function" ? url : urlText(url);
     this.#onRefusal = onRefusal ?? logRefusal;
@@ -97,7 +101,7 @@ class Endpoint {
    */
   fail(error) {
     console.error(error);
-    return new Outcome(this.#host.core.call("failure"), null);
+    return new Outcome(this.#core.call("failure"), null);
   }
 
   /**
@@ -107,7 +111,7 @@ class Endpoint {
    * @returns {number | AnswerReply} how much more to read, or what to answer
    */
   #step(lines, number, stream) {
-    return this.#host.core.call("step", { number, fields: [this.#limit, null, stream], lines });
+    return this.#core.call("step", { number, fields: [this.#limit, null, stream], lines });
   }
 
   /**
@@ -118,7 +122,7 @@ class Endpoint {
   async #judge({ headers, framing, stream, body }, { method, url: target = "" }, args) {
     const source = this.#source;
     const found = typeof source === "function" ? await source(...args) : source;
-    const verifier = this.#host.inside(found);
+    const verifier = this.#checkerOf(found);
     if (found != null && !verifier) throw new TypeError("The function must give a Verifier, or nothing.");
     const url = typeof this.#url === "function" ? verifier && urlText(await this.#url(...args)) : this.#url;
 
@@ -126,9 +130,8 @@ class Endpoint {
     const fields = [url, method, query, this.#limit, this.#explain, stream, ...framing, null];
     const lines = verifier ? headerLines(headers, this.#explain ? undefined : verifier.filter).map(wireBytes) : [];
     const now = unixSeconds(null, "now");
-    const result = this.#host.core.judge("decide", verifier?.handle ?? null, now, fields, lines, body);
-    if (Array.isArray(result)) return new Outcome(result, null);
-    return new Outcome(/** @type {NonNullable<typeof verifier>} */ (verifier).success(), result);
+    const result = this.#core.judge("decide", verifier?.handle ?? null, now, fields, lines, body);
+    return Array.isArray(result) ? new Outcome(result, null) : /** @type {Checker} */ (verifier).accepted(result);
   }
 }
 

@@ -1,0 +1,32 @@
+// A whole request over loopback, to the same Express route with each kind of check.
+import { once } from "node:events";
+import { connect } from "node:net";
+
+import express from "express";
+import { webhookMiddleware } from "hookseal";
+
+import { race } from "./measure.mjs";
+import { verifyHmac } from "./stdlib.mjs";
+
+/** Gives a function that sends the request on one connection, and says whether it was accepted. */
+async function sender(app, { headers, body }) {
+  const server = app.listen(0, "127.0.0.1").unref();
+  await once(server, "listening");
+  const socket = connect({ host: "127.0.0.1", port: server.address().port, noDelay: true });
+  const lines = Object.entries({ ...headers, "content-length": body.length }).map((header) => header.join(": "));
+  const bytes = Buffer.concat([Buffer.from(["POST /webhooks HTTP/1.1", ...lines, "", ""].join("\r\n")), body]);
+  let answered;
+  socket.setEncoding("latin1").on("data", (text) => answered(text.startsWith("HTTP/1.1 204")));
+  return { socket, send: () => new Promise((resolve) => ((answered = resolve), socket.write(bytes))) };
+}
+
+export async function wholeRequest(verifier, key, request) {
+  const handle = (event, res) => res.status(event.type ? 204 : 400).end();
+  const guarded = express().post("/webhooks", webhookMiddleware(verifier), (req, res) => handle(req.delivery.json(), res));
+  const handWritten = express().post("/webhooks", express.raw({ type: "application/json", limit: "32mb" }), (req, res) =>
+    verifyHmac(key, req.headers, req.body) ? handle(JSON.parse(req.body), res) : res.status(401).end(),
+  );
+  const [ours, theirs] = [await sender(guarded, request), await sender(handWritten, request)];
+  await race("request_express", request.body.length, { hookseal: ours.send, stdlib: theirs.send });
+  for (const { socket } of [ours, theirs]) socket.destroy();
+}
