@@ -22,9 +22,13 @@ async function sender(app, { headers, body }) {
 
 export async function wholeRequest(verifier, key, request) {
   const handle = (event, res) => res.status(event.type ? 204 : 400).end();
-  const guarded = express().post("/webhooks", webhookMiddleware(verifier), (req, res) => handle(req.delivery.json(), res));
-  const handWritten = express().post("/webhooks", express.raw({ type: "application/json", limit: "32mb" }), (req, res) =>
-    verifyHmac(key, req.headers, req.body) ? handle(JSON.parse(req.body), res) : res.status(401).end(),
+  const guarded = express().post("/webhooks", webhookMiddleware(verifier), (req, res) =>
+    handle(req.delivery.json(), res),
+  );
+  const handWritten = express().post(
+    "/webhooks",
+    express.raw({ type: "application/json", limit: "32mb" }),
+    (req, res) => (verifyHmac(key, req.headers, req.body) ? handle(JSON.parse(req.body), res) : res.status(401).end()),
   );
   const [ours, theirs] = [await sender(guarded, request), await sender(handWritten, request)];
   await race("request_express", request.body.length, { hookseal: ours.send, stdlib: theirs.send });
