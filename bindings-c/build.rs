@@ -1,7 +1,9 @@
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     match std::env::var("CARGO_CFG_TARGET_OS").as_deref() {
-        Ok("linux") => println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libhookseal.so.0"),
+        // PHP without preloading opens and closes the library for each request. Unloading it would be slow, and would
+        // leak the descriptions that it has read.
+        Ok("linux") => println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libhookseal.so.0,-z,nodelete"),
         Ok("macos") => println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libhookseal.dylib"),
         _ => {}
     }

@@ -371,8 +371,8 @@ void hookseal_signer_free(struct hookseal_signer *signer);
 
 /**
  * Signs a body at timestamp, in Unix seconds, and writes the headers to send as lines of "name: value\r\n".
- * The options are "id" (a new one by default), "url" and "method". Mailgun and Adyen put their signature in the body,
- * so for them the lines are the JSON members to add.
+ * The options are "id" (a new one by default), "url", "method", and "header:Name" for each other header that a
+ * description signs. Mailgun and Adyen put their signature in the body, so for them the lines are the JSON members to add.
  */
 enum hookseal_status hookseal_sign(const struct hookseal_signer *signer,
                                    const char *body,
@@ -432,6 +432,17 @@ enum hookseal_status hookseal_verify_webhook(const char *secret,
                                              const char *body,
                                              size_t body_len,
                                              int64_t now);
+
+/**
+ * hookseal_verify_webhook with all of a request's headers, as a packed block.
+ */
+enum hookseal_status hookseal_verify_webhook_packed(const char *secret,
+                                                    size_t secret_len,
+                                                    const char *headers,
+                                                    size_t headers_len,
+                                                    const char *body,
+                                                    size_t body_len,
+                                                    int64_t now);
 
 /**
  * Makes a verifier, to be freed with hookseal_verifier_free. On a failure it stores null.

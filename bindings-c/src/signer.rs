@@ -21,12 +21,17 @@ unsafe fn sign<'a>(
     mut options: impl Pairs<'a>,
     out: *mut hookseal_text,
 ) -> Result<(), Error> {
+    let mut others = Vec::new();
     let draft = options.try_fold(Draft::new().timestamp(timestamp), |draft, (name, value)| match text(name)? {
         "id" => Ok(draft.id(text(value)?)),
         "url" => Ok(draft.url(text(value)?)),
         "method" => Ok(draft.method(text(value)?)),
-        unknown => Err(host::unknown_option(unknown)),
+        other => {
+            others.push((other.strip_prefix("header:").ok_or_else(|| host::unknown_option(other))?, text(value)?));
+            Ok::<_, Error>(draft)
+        }
     })?;
+    let draft = draft.headers(&others);
     unsafe { write_text(out, &header_lines(&host::sign(&handle(signer)?.0, body, &draft)?)) }
 }
 
@@ -48,8 +53,8 @@ pub unsafe extern "C" fn hookseal_signer_free(signer: *mut hookseal_signer) {
 }
 
 /// Signs a body at timestamp, in Unix seconds, and writes the headers to send as lines of "name: value\r\n".
-/// The options are "id" (a new one by default), "url" and "method". Mailgun and Adyen put their signature in the body,
-/// so for them the lines are the JSON members to add.
+/// The options are "id" (a new one by default), "url", "method", and "header:Name" for each other header that a
+/// description signs. Mailgun and Adyen put their signature in the body, so for them the lines are the JSON members to add.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hookseal_sign(
     signer: *const hookseal_signer,

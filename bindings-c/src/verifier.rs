@@ -85,6 +85,25 @@ pub unsafe extern "C" fn hookseal_verify_webhook(
     }
 }
 
+/// hookseal_verify_webhook with all of a request's headers, as a packed block.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hookseal_verify_webhook_packed(
+    secret: *const c_char,
+    secret_len: usize,
+    headers: *const c_char,
+    headers_len: usize,
+    body: *const c_char,
+    body_len: usize,
+    now: i64,
+) -> hookseal_status {
+    unsafe {
+        report(ptr::null_mut(), || {
+            let (headers, body) = (packed(headers, headers_len)?, bytes(body, body_len)?);
+            Verifier::new(bytes(secret, secret_len)?)?.verify_with(headers, body, &Context::new().at(now)).map(drop)
+        })
+    }
+}
+
 /// Makes a verifier, to be freed with hookseal_verifier_free. On a failure it stores null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hookseal_verifier_new(
