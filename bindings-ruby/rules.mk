@@ -18,9 +18,10 @@ build-ruby: ruby-tools
 	install -C $(TARGET)/release/libhookseal_ruby.so bindings-ruby/lib/hookseal/hookseal_ruby.so
 
 build-servers-ruby: build-ruby
-	@scripts/need puma:puma ruby-rack ruby-sinatra ruby-actionpack ruby-railties ruby-sqlite3
+	@scripts/need puma:puma ruby-rack ruby-rack-test ruby-sinatra ruby-actionpack ruby-railties ruby-sqlite3
 
 test-ruby: build-servers-ruby
+	@scripts/need ruby-timecop
 	cargo build -p hookseal-ruby --features test-panic
 	install -D $(TARGET)/debug/libhookseal_ruby.so $(BUILD)/ruby/panic/hookseal/hookseal_ruby.so
 	ruby -I $(BUILD)/ruby/panic -I bindings-ruby/lib bindings-ruby/test/panic.rb
@@ -37,7 +38,7 @@ lint-ruby: build-ruby
 soak-ruby: build-ruby
 	$(RUBY_WITH_GEM) bindings-ruby/test/soak.rb
 
-bench-ruby: build-ruby
+bench-ruby: build-servers-ruby
 	@mkdir -p $(BUILD)/bench
 	$(RUBY_WITH_GEM) bench/ruby/bench.rb >$(BUILD)/bench/ruby.jsonl
 

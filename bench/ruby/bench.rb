@@ -4,6 +4,7 @@
 
 require "hookseal"
 require "json"
+require "rack"
 require_relative "hand_written"
 
 REQUEST = JSON.parse(File.read(File.expand_path("../request.json", __dir__)))
@@ -84,6 +85,22 @@ end
 headers, body = request(256)
 compare("one_line", 256, hookseal: -> { Hookseal.verify_webhook(SECRET, headers, body) },
                          stdlib: -> { HandWritten.new(HandWritten.decode(SECRET)).verify(headers, body) })
+
+# The same route twice: behind the middleware, and with the check written into it.
+route = ->(_env) { [204, {}, []] }
+checked_route = lambda do |env|
+  sent = { "webhook-id" => env["HTTP_WEBHOOK_ID"], "webhook-timestamp" => env["HTTP_WEBHOOK_TIMESTAMP"],
+           "webhook-signature" => env["HTTP_WEBHOOK_SIGNATURE"] }
+  STDLIB.verify(sent, env["rack.input"].read) && route.call(env)
+end
+cgi = headers.transform_keys { |name| name.upcase.tr("-", "_").sub(/\A(?!CONTENT_)/, "HTTP_") }
+env = Rack::MockRequest.env_for("/webhooks", method: "POST", **cgi)
+post = lambda do |handler|
+  app = Rack::URLMap.new("/webhooks" => handler)
+  -> { app.call(env.merge("rack.input" => StringIO.new(body))).first == 204 }
+end
+compare("request_rack", 256, hookseal: post[Hookseal::Middleware.new(route, VERIFIER, path: "/webhooks")],
+                             stdlib: post[checked_route])
 
 forged = body.tr("x", "y")
 compare("refusal", 256, hookseal: -> { refused? { VERIFIER.verify(headers, forged) } },

@@ -19,7 +19,7 @@ end
 # Cargo drops what is unused from the copied lock file, and keeps the versions of the rest.
 workspace = File.expand_path("workspace")
 FileUtils.rm_rf(workspace)
-Dir["Cargo.lock", "{#{CRATES.join(",")}}/{Cargo.toml,**/*.rs}", base: ROOT].each do |path|
+Dir["Cargo.lock", "{#{CRATES.join(",")}}/{Cargo.toml,**/*.rs,src/**/*.json}", base: ROOT].each do |path|
   FileUtils.mkdir_p(File.dirname(File.join(workspace, path)))
   FileUtils.cp(File.join(ROOT, path), File.join(workspace, path))
 end

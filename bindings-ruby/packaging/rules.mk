@@ -6,8 +6,8 @@ GEM_RUBIES := 3.1.2 3.2.2 3.3.6 3.4.8 4.0.6
 GEM_ARCH := $(shell uname -m)
 GEM_TARGET := $(GEM_ARCH)-unknown-linux-gnu
 GEM_LIBRARIES := $(BUILD)/ruby/precompiled
-GEM_SOURCES := Cargo.toml Cargo.lock $(shell find $(addsuffix /src,core bindings-ruby) -name '*.rs') \
-	core/Cargo.toml bindings-ruby/Cargo.toml
+GEM_SOURCES := Cargo.toml Cargo.lock $(shell find $(addsuffix /src,core bindings-ruby) -type f) \
+	core/Cargo.toml core/build.rs bindings-ruby/Cargo.toml
 
 conda_ruby = $$(scripts/conda-env ruby-$(1) ruby=$(1))/bin/ruby
 

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 
 use hookseal::{Context, Options, host};
 use magnus::rb_sys::{AsRawValue, FromRawValue};
+use magnus::value::{LazyId, Qtrue};
 use magnus::{Integer, RArray, RHash, RString, Ruby, Symbol, Value, prelude::*, r_hash::ForEach};
 use zeroize::Zeroizing;
 
-use crate::Result;
-use crate::errors::{OrRaise, wrong_type};
+use crate::errors::{OrRaise, Result, wrong_type};
 
 /// Stands for a string that is broken in its own encoding. It is not UTF-8, so the core refuses it.
 const NOT_TEXT: &[u8] = b"\xff";
@@ -69,8 +69,10 @@ pub fn options(ruby: &Ruby, given: RHash) -> Result<Options> {
         let name = optional_text(ruby, "an option's name", name.to_r_string()?.as_value())?.unwrap_or_default();
         let text = match name.as_str() {
             "provider" => optional_text(ruby, &name, Symbol::from_value(value).map_or(value, symbol_text))?,
-            "endpoint_id" => optional_text(ruby, &name, value)?,
-            "tolerance" if value.is_nil() => None,
+            "endpoint_id" | "verify_token" => optional_text(ruby, &name, value)?,
+            "scheme" => optional_text(ruby, &name, json_if_hash(ruby, value)?)?,
+            "tolerance" | "challenge" if value.is_nil() => None,
+            "challenge" => Some(boolean(ruby, &name, value)?.to_string()),
             "tolerance" => Some(number(ruby, &name, "a number of seconds", value)?.to_string()),
             _ => Some(String::new()),
         };
@@ -80,6 +82,22 @@ pub fn options(ruby: &Ruby, given: RHash) -> Result<Options> {
         Ok(ForEach::Continue)
     })?;
     Ok(options)
+}
+
+fn json_if_hash(ruby: &Ruby, value: Value) -> Result<Value> {
+    if RHash::from_value(value).is_none() {
+        return Ok(value);
+    }
+    ruby.require("json")?;
+    ruby.class_object().const_get::<_, Value>("JSON")?.funcall("generate", (value,))
+}
+
+/// Not Ruby's truthiness, by which the text "false" from a variable would be true.
+pub fn boolean(ruby: &Ruby, name: &str, value: Value) -> Result<bool> {
+    if value.to_bool() && Qtrue::from_value(value).is_none() {
+        return Err(wrong_type(ruby, name, "true or false", value));
+    }
+    Ok(value.to_bool())
 }
 
 #[inline]
@@ -101,22 +119,24 @@ fn number(ruby: &Ruby, name: &str, expected: &str, value: Value) -> Result<f64> 
     }
 }
 
+/// `nil` is `Time.now`, which Timecop and Rails' `travel_to` replace.
 #[inline]
-pub fn unix_seconds(ruby: &Ruby, name: &str, value: Value) -> Result<Option<i64>> {
+pub fn unix_seconds(ruby: &Ruby, name: &str, value: Value) -> Result<i64> {
+    static NOW: LazyId = LazyId::new("now");
+    static TO_I: LazyId = LazyId::new("to_i");
     if value.is_nil() {
-        return Ok(None);
+        return ruby.class_time().funcall::<_, _, Value>(*NOW, ())?.funcall(*TO_I, ());
     }
     if let Some(Ok(seconds)) = Integer::from_value(value).map(Integer::to_i64) {
-        return Ok(Some(seconds));
+        return Ok(seconds);
     }
     let seconds = if is_a(value, ruby.class_time())? { value.funcall("to_i", ())? } else { value };
-    host::unix_seconds(number(ruby, name, "Unix seconds or a Time", seconds)?).or_raise(ruby).map(Some)
+    host::unix_seconds(number(ruby, name, "Unix seconds or a Time", seconds)?).or_raise(ruby)
 }
 
 /// What a [`Context`] borrows, copied so that it can be read without the GVL.
-#[derive(Default)]
 pub struct Circumstances {
-    pub now: Option<i64>,
+    pub now: i64,
     pub url: Option<String>,
     pub query: Option<String>,
     pub method: Option<String>,

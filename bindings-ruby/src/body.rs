@@ -8,8 +8,7 @@ use hookseal::host;
 use magnus::rb_sys::protect;
 use magnus::{Error, RString, Ruby, Value};
 
-use crate::Result;
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, Result};
 
 /// A frozen String that shares the caller's buffer. A later write to the caller's String copies it first, so these
 /// bytes never change. It must stay on the stack, where the garbage collector sees it.

@@ -3,7 +3,7 @@
 use hookseal::{ErrorKind, host};
 use magnus::{Error, Exception, ExceptionClass, RModule, Ruby, Value, prelude::*};
 
-use crate::Result;
+pub type Result<T> = std::result::Result<T, Error>;
 
 /// Runs an entry point. Left to magnus, a panic would be `fatal`, which no `rescue` catches.
 #[inline]

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use magnus::{RArray, RHash, RString, Ruby, Symbol, Value, prelude::*, r_hash::ForEach};
+use magnus::{Integer, RArray, RHash, RString, Ruby, Symbol, Value, prelude::*, r_hash::ForEach};
 
-use crate::Result;
 use crate::arguments::{is_utf8_or_binary, symbol_text, to_utf8};
-use crate::errors::wrong_type;
+use crate::errors::{Result, wrong_type};
 
 /// The wanted lines, copied so that neither another thread nor compaction can change them.
 pub struct Headers {
@@ -39,7 +38,8 @@ impl Headers {
 
     #[inline]
     fn push(&mut self, ruby: &Ruby, name: RString, value: Value) -> Result<()> {
-        if let Some(value) = wire_string(ruby, value)? {
+        let digits = Integer::from_value(value).map(|number| number.to_r_string()).transpose()?;
+        if let Some(value) = wire_string(ruby, value)?.or(digits) {
             let line = (self.copy(name), self.copy(value));
             self.lines.push(line);
         }

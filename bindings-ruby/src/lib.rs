@@ -1,5 +1,6 @@
 //! `Hookseal::Native`, the private half of the gem. The public classes are in `lib/`.
 
+mod adapter;
 mod arguments;
 mod body;
 mod errors;
@@ -9,11 +10,9 @@ mod signer;
 mod verifier;
 
 use hookseal::host;
-use magnus::{Error, Exception, RArray, Ruby, function, prelude::*};
+use magnus::{Exception, Ruby, function, prelude::*};
 
-use crate::errors::{OrRaise, guard};
-
-type Result<T> = std::result::Result<T, Error>;
+use crate::errors::{OrRaise, Result, guard};
 
 fn providers(ruby: &Ruby) -> Result<Vec<&'static str>> {
     guard(ruby, || Ok(hookseal::providers().collect()))
@@ -31,20 +30,8 @@ fn max_body_bytes(ruby: &Ruby, given: Option<f64>) -> Result<u64> {
     guard(ruby, || host::max_body_bytes(given).or_raise(ruby))
 }
 
-fn too_large(ruby: &Ruby, limit: u64) -> Result<RArray> {
-    guard(ruby, || results::answer(ruby, hookseal::Answer::too_large(limit)))
-}
-
-fn unknown_endpoint(ruby: &Ruby) -> Result<RArray> {
-    guard(ruby, || results::answer(ruby, hookseal::Answer::unknown_endpoint()))
-}
-
 fn invalid_json(ruby: &Ruby) -> Result<Exception> {
     guard(ruby, || errors::exception(ruby, &host::invalid_json()))
-}
-
-fn body_consumed(ruby: &Ruby) -> Result<Exception> {
-    guard(ruby, || errors::exception(ruby, &host::body_consumed()))
 }
 
 fn unknown_option(ruby: &Ruby, name: String) -> Result<Exception> {
@@ -68,13 +55,11 @@ fn init(ruby: &Ruby) -> Result<()> {
     native.define_singleton_method("generate_secret", function!(generate_secret, 0))?;
     native.define_singleton_method("generate_key_pair", function!(generate_key_pair, 0))?;
     native.define_singleton_method("max_body_bytes", function!(max_body_bytes, 1))?;
-    native.define_singleton_method("too_large", function!(too_large, 1))?;
-    native.define_singleton_method("unknown_endpoint", function!(unknown_endpoint, 0))?;
     native.define_singleton_method("invalid_json", function!(invalid_json, 0))?;
-    native.define_singleton_method("body_consumed", function!(body_consumed, 0))?;
     native.define_singleton_method("unknown_option", function!(unknown_option, 1))?;
     #[cfg(feature = "test-panic")]
     native.define_singleton_method("test_panic", function!(test_panic, 1))?;
+    adapter::define(ruby, native)?;
     verifier::define(ruby, native)?;
     signer::define(ruby, native)
 }

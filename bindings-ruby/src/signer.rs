@@ -1,12 +1,12 @@
 //! `Hookseal::Native::Signer`.
 
-use hookseal::Draft;
+use hookseal::{Draft, host};
 use magnus::{RHash, RModule, Ruby, Value, function, method, prelude::*};
 
 use crate::arguments::{self, optional_text};
 use crate::body::Body;
-use crate::errors::{OrRaise, guard};
-use crate::{Result, results};
+use crate::errors::{OrRaise, Result, guard};
+use crate::headers::Headers;
 
 #[magnus::wrap(class = "Hookseal::Native::Signer", free_immediately, size)]
 struct Signer(hookseal::Signer);
@@ -15,7 +15,7 @@ pub fn define(ruby: &Ruby, native: RModule) -> Result<()> {
     let class = native.define_class("Signer", ruby.class_object())?;
     class.define_singleton_method("new", function!(Signer::new, 2))?;
     class.define_method("provider", method!(Signer::provider, 0))?;
-    class.define_method("sign", method!(Signer::sign, 5))
+    class.define_method("sign", method!(Signer::sign, 6))
 }
 
 impl Signer {
@@ -30,17 +30,30 @@ impl Signer {
         self.0.provider()
     }
 
-    fn sign(ruby: &Ruby, this: &Self, body: Value, id: Value, time: Value, url: Value, method: Value) -> Result<RHash> {
+    #[expect(clippy::too_many_arguments, reason = "Ruby passes each keyword by position")]
+    fn sign(
+        ruby: &Ruby,
+        this: &Self,
+        body: Value,
+        id: Value,
+        time: Value,
+        url: Value,
+        method: Value,
+        others: Value,
+    ) -> Result<RHash> {
         guard(ruby, || {
             let body = Body::new(ruby, body)?;
             let id = optional_text(ruby, "id", id)?;
             let url = optional_text(ruby, "url", url)?;
             let method = optional_text(ruby, "method", method)?;
             let timestamp = arguments::unix_seconds(ruby, "timestamp", time)?;
-            let draft =
-                Draft::new().id(id.as_deref()).timestamp(timestamp).url(url.as_deref()).method(method.as_deref());
-            let headers = body.hash(ruby, |bytes| this.0.sign_with(bytes, &draft))?.or_raise(ruby)?;
-            results::header_hash(ruby, headers)
+            let others = if others.is_nil() { None } else { Some(Headers::pick(ruby, others, |_| true)?) };
+            let as_text = |(name, value)| Some((str::from_utf8(name).ok()?, str::from_utf8(value).ok()?));
+            let others: Vec<_> = others.iter().flat_map(Headers::lines).filter_map(as_text).collect();
+            let draft = Draft::new().id(id.as_deref()).timestamp(timestamp).url(url.as_deref());
+            let draft = draft.method(method.as_deref()).headers(&others);
+            let headers = body.hash(ruby, |bytes| host::sign(&this.0, bytes, &draft))?.or_raise(ruby)?;
+            Ok(ruby.hash_from_iter(headers.iter().map(|(name, value)| (&**name, &**value))))
         })
     }
 }

@@ -1,18 +1,17 @@
 //! `Hookseal::Native::Verifier`.
 
-use hookseal::{Outcome, host};
+use hookseal::host;
 use magnus::value::StaticSymbol;
 use magnus::{RHash, RModule, Ruby, Value, function, method, prelude::*};
 
-use crate::Result;
 use crate::arguments::{self, Circumstances};
 use crate::body::Body;
-use crate::errors::{OrRaise, guard};
+use crate::errors::{OrRaise, Result, guard};
 use crate::headers::Headers;
-use crate::results::{self, Verified};
+use crate::results::{self, Decided, Verified};
 
 #[magnus::wrap(class = "Hookseal::Native::Verifier", free_immediately, size)]
-struct Verifier(hookseal::Verifier);
+pub struct Verifier(pub hookseal::Verifier);
 
 pub fn define(ruby: &Ruby, native: RModule) -> Result<()> {
     native.define_singleton_method("verify_webhook", function!(verify_webhook, 4))?;
@@ -87,30 +86,23 @@ impl Verifier {
         })
     }
 
-    /// A Delivery, or the parts of an answer.
     fn receive(
         ruby: &Ruby,
         this: &Self,
-        env: Value,
+        headers: Value,
         body: Value,
+        now: Value,
         url: Value,
-        query: Value,
         method: Value,
     ) -> Result<Value> {
         guard(ruby, || {
-            let (body, headers) = (Body::new(ruby, body)?, this.pick(ruby, env)?);
-            let query = arguments::optional_text(ruby, "query", query)?;
-            let request = Circumstances { query, ..Circumstances::new(ruby, ruby.qnil().as_value(), url, method)? };
-            let outcome = body.hash(ruby, |bytes| {
-                this.0.receive(headers.lines(), bytes, &request.context()).map(|outcome| match outcome {
-                    Outcome::Deliver(delivery) => Ok(Verified::from(delivery)),
-                    Outcome::Answer(answer) => Err(answer),
-                })
+            let (body, headers) = (Body::new(ruby, body)?, this.pick(ruby, headers)?);
+            let request = Circumstances::new(ruby, now, url, method)?;
+            let decided = body.hash(ruby, |bytes| {
+                let outcome = this.0.receive(headers.lines(), bytes, &request.context());
+                outcome.map(|outcome| Decided::new(outcome, Some(&this.0)))
             })?;
-            match outcome.or_raise(ruby)? {
-                Ok(verified) => results::delivery(ruby, verified, &body),
-                Err(answer) => Ok(results::answer(ruby, answer)?.as_value()),
-            }
+            decided.or_raise(ruby)?.into_outcome(ruby, &body)
         })
     }
 

@@ -8,8 +8,8 @@ class ApiTest < HooksealTest
   NOW = 1_700_000_000
 
   def test_public_names
-    assert_equal %i[ConfigError Delivery Error Explanation Middleware Signer VERSION VerificationError Verifier],
-                 Hookseal.constants.sort
+    assert_equal %i[ConfigError Controller Delivery Error Explanation Middleware Outcome Signer VERSION
+                    VerificationError Verifier], Hookseal.constants.sort
     assert_equal Gem::Specification.load(File.expand_path("../../hookseal.gemspec", __dir__)).version.to_s,
                  Hookseal::VERSION
     assert_includes Hookseal.providers, "standard"
@@ -40,7 +40,8 @@ class ApiTest < HooksealTest
   end
 
   def test_wrong_types
-    [{ tolerance: "300" }, { tolerance: false }, { provider: 1 }, { endpoint_id: 1 }].each do |options|
+    [{ tolerance: "300" }, { tolerance: false }, { provider: 1 }, { endpoint_id: 1 }, { scheme: [] },
+     { challenge: "false" }].each do |options|
       assert_raises(TypeError) { Hookseal::Verifier.new(SECRET, **options) }
     end
     [{ now: "1" }, { url: 1 }, { method: 1 }].each do |context|
@@ -53,6 +54,38 @@ class ApiTest < HooksealTest
     lenient = Hookseal::Verifier.new(SECRET, provider: :svix, tolerance: 10.minutes, endpoint_id: nil)
     assert_equal NOW, lenient.verify(signed(timestamp: NOW), BODY, now: NOW + 600).timestamp
     assert_code(:timestamp_too_old) { lenient.verify(signed(timestamp: NOW), BODY, now: NOW + 601) }
+  end
+
+  def test_a_scheme_may_be_a_hash_and_may_sign_other_headers
+    scheme = { header: "Acme-Signature", signed: "{header:Acme-Topic}\n{body}", encoding: :base64 }
+    headers = Hookseal::Signer.new("a-secret", scheme:).sign(BODY, headers: { "Acme-Topic" => "orders" })
+    [scheme, scheme.with_indifferent_access, scheme.to_json].each do |form|
+      acme = Hookseal::Verifier.new("a-secret", scheme: form)
+      assert_predicate acme.verify({ "acme-topic" => "orders", **headers }, BODY), :body_signed?
+      assert_code(:signature_mismatch) { acme.verify({ **headers, "acme-topic" => "refunds" }, BODY) }
+    end
+  end
+
+  def test_receive
+    event, refusal, handshake = [signed, {}, { "webhook-challenge" => "a" }].map { verifier.receive(_1, BODY) }
+    assert_equal [ID, nil, [204, {}, []]], [event.delivery.id, event.error, event.to_rack]
+    assert_equal [nil, :missing_header, 401], [refusal.delivery, refusal.error.code, refusal.status]
+    assert_equal [nil, nil, [verifier.challenge_response("a")]],
+                 [handshake.delivery, handshake.error, handshake.headers.values]
+    assert_code(:invalid_option) { Hookseal::Verifier.new("a-secret", provider: :square).receive({}, BODY) }
+  end
+
+  def test_the_options_for_handshakes
+    silent = Hookseal::Verifier.new(SECRET, challenge: false)
+    assert_equal 401, silent.receive({ "webhook-challenge" => "a" }, "").status
+    meta = Hookseal::Verifier.new("a-secret", provider: :meta, verify_token: "typed")
+    url = "/in?hub.mode=subscribe&hub.verify_token=typed&hub.challenge=42"
+    assert_equal "42", meta.receive({}, "", url:, method: "GET").body
+  end
+
+  def test_a_delivery_can_go_to_a_job
+    copy = Marshal.load(Marshal.dump(verifier.verify(signed, BODY)))
+    assert_equal [ID, BODY], [copy.id, copy.body]
   end
 
   def test_times

@@ -44,8 +44,14 @@ class HeadersTest < HooksealTest
     assert_read([nil, 1, [], ["webhook-id"], %w[webhook-id a b], ["webhook-id", [[nil]]], *signed])
   end
 
-  def test_a_value_that_is_not_text_is_absent
-    headers = signed.merge("webhook-timestamp" => Time.now.to_i)
+  def test_a_whole_number_counts_as_its_digits
+    headers = signed
+    time = Integer(headers["webhook-timestamp"])
+    [time, [time]].each { |value| assert_read(headers.merge("webhook-timestamp" => value)) }
+  end
+
+  def test_any_other_value_is_absent
+    headers = signed.merge("webhook-timestamp" => Time.now)
     assert_code(:missing_header, Hookseal::VerificationError) { verifier.verify(headers, BODY) }
   end
 

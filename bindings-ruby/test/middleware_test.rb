@@ -9,6 +9,10 @@ class MiddlewareTest < RackTest
     def read(...) = @io.read(...)
   end
 
+  Failing = Struct.new(:error) do
+    def read(*) = raise(error)
+  end
+
   def chunked(input, **extra)
     request(**extra).except("CONTENT_LENGTH").merge("HTTP_TRANSFER_ENCODING" => "chunked", "rack.input" => input)
   end
@@ -48,10 +52,36 @@ class MiddlewareTest < RackTest
   end
 
   def test_a_body_that_is_gone_is_the_developers_error
-    [request("rack.input" => Stream.new("")), request("rack.input" => Stream.new(BODY[0, 5])), chunked(Stream.new("")),
+    [request("rack.input" => Stream.new("")), chunked(Stream.new("")),
      request("rack.input" => StringIO.new(BODY).tap(&:close))].each do |env|
       assert_code(:body_consumed, Hookseal::ConfigError) { guarded.call(env) }
     end
+  end
+
+  def test_a_copy_that_a_parser_kept_is_used
+    %w[RAW_POST_DATA rack.request.form_vars].each do |key|
+      assert_equal [200, "#{ID}:#{BODY}"], response(guarded, request("rack.input" => Stream.new(""), key => BODY))
+    end
+  end
+
+  def test_a_sender_that_hangs_up
+    failing = [EOFError, Errno::ECONNRESET].map { |error| Failing.new(error) }
+    [Stream.new(BODY[0, 5]), StringIO.new(BODY[0, 5]), *failing].each do |input|
+      assert_equal 400, guarded.call(request(headers: signed(BODY[0, 5]), "rack.input" => input)).first
+    end
+    assert_equal 4, @log.string.scan("body_incomplete").size
+  end
+
+  def test_an_empty_chunked_forgery
+    assert_equal 401, guarded.call(chunked(StringIO.new)).first
+  end
+
+  def test_discords_ping_follows_the_rack_specification
+    signing_key, public_key = Hookseal.generate_key_pair.map { |key| key[5..].unpack1("m0")[0, 32].unpack1("H*") }
+    ping = '{"type":0}'
+    headers = Hookseal::Signer.new(signing_key, provider: :discord).sign(ping)
+    app = Rack::Lint.new(guarded(HANDLER, Hookseal::Verifier.new(public_key, provider: :discord)))
+    assert_equal [204, ""], response(app, request(ping, headers:))
   end
 
   def test_any_query_bytes
@@ -61,7 +91,9 @@ class MiddlewareTest < RackTest
   def test_mistakes_show_at_start_up
     assert_code(:invalid_option) { guarded(max_body_bytes: 0) }
     assert_code(:invalid_option) { guarded(paths: "/webhooks") }
-    ["/hooks/:name", "/hooks/*"].each { |path| assert_raises(ArgumentError) { guarded(path:) } }
+    ["/hooks/:name", "/hooks/*", "https://app.example/hooks"].each do |path|
+      assert_code(:invalid_option) { guarded(path:) }
+    end
     [{ path: nil }, { url: 1 }, { on_refusal: 1 }, { max_body_bytes: "1" }].each do |options|
       assert_raises(TypeError) { guarded(**options) }
     end

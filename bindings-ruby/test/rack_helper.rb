@@ -3,6 +3,7 @@
 require_relative "helper"
 require "rack"
 require "stringio"
+require "uri"
 
 # Rack requests, and a handler that answers with the id and body that it is given.
 class RackTest < HooksealTest

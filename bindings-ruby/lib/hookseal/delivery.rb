@@ -8,6 +8,9 @@ module Hookseal
     # Whether there is an id and the signature covers it.
     attr_reader :id_signed
     alias id_signed? id_signed
+    # False for the few providers whose signature covers only some fields of the body.
+    attr_reader :body_signed
+    alias body_signed? body_signed
     # The signed time in Unix seconds, or nil where the provider signs none.
     attr_reader :timestamp
     # The position of the first secret that matched, after splitting.
@@ -17,9 +20,10 @@ module Hookseal
 
     private_class_method :new
 
-    def initialize(id, id_signed, timestamp, key_index, body)
+    def initialize(id, id_signed, body_signed, timestamp, key_index, body) # rubocop:disable Metrics/ParameterLists
       @id = id
       @id_signed = id_signed
+      @body_signed = body_signed
       @timestamp = timestamp
       @key_index = key_index
       @body = body

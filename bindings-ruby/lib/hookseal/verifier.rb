@@ -3,7 +3,8 @@
 module Hookseal
   # Prepared keys and settings for one endpoint. Build it once and share it between threads.
   class Verifier
-    # +secrets+ is one secret or an Array. The options are +provider+, +tolerance+ and +endpoint_id+.
+    # +secrets+ is one secret or an Array. The options are +provider+ or +scheme+, +tolerance+, +endpoint_id+,
+    # +verify_token+ and +challenge+.
     def initialize(secrets, **options)
       @native = Native::Verifier.new(secrets, options)
       freeze
@@ -11,6 +12,9 @@ module Hookseal
 
     # Returns a Delivery, or raises VerificationError. +body+ must be the bytes as they came.
     def verify(headers, body, now: nil, url: nil, method: nil) = @native.verify(headers, body, now, url, method)
+
+    # Returns the Outcome of a request whose body is read. It answers handshakes, and raises for no refusal.
+    def receive(headers, body, now: nil, url: nil, method: nil) = @native.receive(headers, body, now, url, method)
 
     # Tries the usual mistakes, for a person who is debugging. It costs up to a hundred verifications.
     def explain(headers, body, now: nil, url: nil, method: nil)
@@ -25,7 +29,7 @@ module Hookseal
 
     private
 
-    # For Middleware.
+    # For Gate.
     attr_reader :native
   end
 end

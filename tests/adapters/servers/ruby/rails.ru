@@ -4,7 +4,15 @@ require "rails"
 require "action_controller/railtie"
 require_relative "routes"
 
-# The suite's server under Rails, with its whole default middleware stack.
+# The engine under /mounted.
+class Mounted < Rails::Engine
+  def self.find_root(_) = Pathname("#{__dir__}/mounted")
+
+  middleware.use Hookseal::Middleware, Routes::VERIFIER, path: "/webhooks"
+  routes.append { match "/webhooks", to: "events#mounted", via: :all }
+end
+
+# The suite's server under Rails, with its whole default middleware stack and CSRF protection.
 class Server < Rails::Application
   config.root = __dir__
   config.eager_load = false
@@ -13,20 +21,40 @@ class Server < Rails::Application
   config.secret_key_base = SecureRandom.hex(32)
   config.logger = Logger.new($stderr)
   config.log_level = :warn
-  Routes.guard(config.middleware)
+  config.middleware.use Routes::EarlyParser
 
   routes.append do
-    %w[/webhooks /small /parsed /endpoints/:name /providers/:name].each do |path|
-      match path, to: "events#create", via: :all
+    %w[webhooks webhooks_status small explained parsed
+       endpoints/:name providers/:name acknowledged/:name].each do |path|
+      match "/#{path}", to: "events##{path[/\w+/]}", via: %i[get post put]
     end
+    mount Mounted => "/mounted"
   end
 end
 
 Server.initialize!
 
-# Answers every route.
-class EventsController < ActionController::API
-  def create = render(json: Routes.handle(request.env, request.raw_post))
+# Guards its actions with the concern, but for the one that the engine's middleware guards.
+class EventsController < ActionController::Base
+  protect_from_forgery with: :exception, except: %i[webhooks_status mounted]
+
+  verify_webhook Routes::VERIFIER, only: %i[webhooks parsed]
+  verify_webhook Routes::VERIFIER, only: :small, max_body_bytes: 1024
+  verify_webhook Routes::VERIFIER, only: :explained, explain: true
+  verify_webhook ->(request) { Routes.endpoint(request.path_parameters[:name]) }, only: :endpoints, max_body_bytes: 1024
+  verify_webhook :provider, only: %i[providers acknowledged], url: Routes::PUBLIC_URL
+
+  %i[webhooks small explained parsed endpoints providers mounted].each do |action|
+    define_method(action) { render json: Routes.handle(request.env, request.raw_post) }
+  end
+
+  def acknowledged = Routes.note(webhook_delivery)
+
+  def webhooks_status = head(:ok)
+
+  private
+
+  def provider = Routes::PROVIDERS[request.path_parameters[:name]]
 end
 
 run Server
