@@ -11,18 +11,21 @@ RUNNER_php := env $(PHP) bindings-php/tests/runner.php
 
 .PHONY: build-php build-servers-php test-php lint-php bench-php soak-php
 
+# Only an install writes the class InstalledVersions, which Symfony would try to load.
 $(BUILD)/php/vendor/autoload.php: composer.json
 	@scripts/need php-cli:php composer:composer
 	COMPOSER_ALLOW_SUPERUSER=1 COMPOSER_VENDOR_DIR=$(@D) composer dump-autoload --quiet --no-interaction
+	sed -i.old '/InstalledVersions/d' $(@D)/composer/autoload_static.php
 	@touch $@
 
 build-php: c-library $(BUILD)/php/vendor/autoload.php
 
 build-servers-php: build-php
-	@scripts/need php-fpm php-sqlite3 php-nyholm-psr7 nginx-light
+	@scripts/need php-fpm php-sqlite3 php-nyholm-psr7 nginx-light php-laravel-framework \
+		php-symfony-framework-bundle php-symfony-browser-kit php-symfony-yaml phpunit:phpunit
 
 test-php: build-servers-php c-panic-library
-	@scripts/need phpunit:phpunit php-symfony-http-foundation
+	@scripts/need php-symfony-phpunit-bridge
 	HOOKSEAL_PANIC_LIBRARY=$(C_PANIC_PREFIX)/$(PHP_LIBRARY) $(PHP) "$$(command -v phpunit)" --do-not-cache-result \
 		--fail-on-warning --fail-on-risky --bootstrap ./bindings-php/tests/bootstrap.php bindings-php/tests
 

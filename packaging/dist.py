@@ -107,7 +107,7 @@ def npm(job: Job) -> None:
 
 def composer(job: Job) -> None:
     package = job.stage("package", "hookseal-c")
-    for name in ("bindings-php/bin", "bindings-php/preload.php", "bindings-php/src", "include"):
+    for name in ("bindings-php/bin", "bindings-php/preload.php", "bindings-php/src"):
         copy(ROOT / name, package / name)
     copy(ROOT / "bindings-php/README.md", package / "README.md")
     for platform, library in job.libraries("hookseal-c", "hookseal").items():

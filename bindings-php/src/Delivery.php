@@ -15,6 +15,7 @@ final class Delivery
      * @param int $keyIndex The position of the first secret that matched.
      * @param bool $idSigned Whether there is an id and the signature covers it.
      * @param string $body The bytes that were verified.
+     * @param bool $bodySigned False for the few providers whose signature covers only some fields of the body.
      */
     public function __construct(
         public readonly ?string $id,
@@ -22,6 +23,7 @@ final class Delivery
         public readonly int $keyIndex,
         public readonly bool $idSigned,
         public readonly string $body,
+        public readonly bool $bodySigned = true,
     ) {
     }
 
@@ -37,7 +39,8 @@ final class Delivery
             return json_decode($text, true, flags: JSON_THROW_ON_ERROR);
         } catch (\JsonException $cause) {
             $library = Library::get();
-            throw $library->describe($library->ffi->HOOKSEAL_INVALID_JSON, $cause);
+            $library->others()->hookseal_describe(Library::INVALID_JSON, $library->errorOut);
+            throw $library->error($cause);
         }
     }
 }

@@ -9,14 +9,11 @@ use FFI;
 use Hookseal\Internal\Convert;
 use Hookseal\Internal\Handle;
 use Hookseal\Internal\Library;
+use Hookseal\Internal\Picker;
 use SensitiveParameter;
 
-use function array_diff_key;
-use function count;
-use function is_array;
 use function is_string;
 use function strlen;
-use function time;
 
 /**
  * Prepared keys and settings for one endpoint.
@@ -25,23 +22,18 @@ use function time;
  */
 final class Verifier
 {
-    /** Senders choose header names, so only this many short ones are remembered. */
-    private const REMEMBERED_NAMES = 256;
-    private const LONGEST_REMEMBERED_NAME = 128;
-
     private readonly Handle $handle;
-
-    /** @var array<string, array<int, string>> By name and length: what is packed ahead of a header's value. */
-    private array $starts = [];
-
-    /** @var array<string, true> The names met so far that the provider does not read. */
-    private array $ignored = [];
+    private readonly bool $signsBody;
+    private readonly Picker $picker;
 
     /**
      * @param string|array<string|false|null>|false|null $secrets One or several. An unset one is refused.
      * @param ?string $provider One of providers(). The default is Standard Webhooks.
      * @param int|float|null $tolerance How far the signed time may be from now, either way, in whole seconds.
      * @param ?string $endpointId The endpoint that v2a signatures are bound to.
+     * @param string|array<string, mixed>|null $scheme A description of how a vendor signs, in place of a provider.
+     * @param ?string $verifyToken The text typed into Meta's dashboard, which its handshake must bring.
+     * @param ?bool $challenge With false, the endpoint challenge of Standard Webhooks is not answered.
      * @throws ConfigError
      */
     public function __construct(
@@ -49,10 +41,22 @@ final class Verifier
         ?string $provider = null,
         int|float|null $tolerance = null,
         ?string $endpointId = null,
+        string|array|null $scheme = null,
+        #[SensitiveParameter] ?string $verifyToken = null,
+        ?bool $challenge = null,
         mixed ...$unknown,
     ) {
-        $options = ['provider' => $provider, 'tolerance' => $tolerance, 'endpoint_id' => $endpointId, ...$unknown];
-        $this->handle = new Handle('verifier', Handle::conceal($secrets), $options);
+        $secrets = Handle::conceal($secrets);
+        $this->handle = new Handle('verifier', $secrets, [
+            'provider' => $provider,
+            'tolerance' => $tolerance,
+            'endpoint_id' => $endpointId,
+            'scheme' => Convert::scheme($scheme),
+            'verify_token' => $verifyToken,
+            'challenge' => $challenge,
+            ...$unknown,
+        ]);
+        $this->signsBody = $this->handle->library->receiving->hookseal_body_signed($this->handle->pointer);
     }
 
     /**
@@ -72,29 +76,60 @@ final class Verifier
         ?string $url = null,
         ?string $method = null,
     ): Delivery {
-        // In PHP, packing a few headers costs as much as hashing a small body, so what repeats is remembered.
-        $block = '';
-        foreach (is_array($headers) ? array_diff_key($headers, $this->ignored) : $headers as $name => $value) {
-            $start = is_string($name) && is_string($value) ? $this->starts[$name][strlen($value)] ?? null : null;
-            $block .= $start === null ? $this->packAndRemember($name, $value) : $start . $value;
-        }
+        $picker = $this->picker ??= new Picker($this->handle, $this->handle->library->others());
+        $block = $picker->packed($headers);
         $headers = null;
         $body = is_string($body) ? $body : Convert::body($body);
         $options = $url === null && $method === null ? '' : Convert::packed(['url' => $url, 'method' => $method]);
         $library = $this->handle->library;
-        $status = $library->ffi->hookseal_verify_packed(
+        $status = $picker->ffi->hookseal_verify_packed(
             $this->handle->pointer,
             $block,
             strlen($block),
             $body,
             strlen($body),
-            $now === null ? time() : Convert::seconds($now),
+            $now === null ? Clock::now() : Convert::seconds($now),
             $options,
             strlen($options),
             $library->deliveryOut,
             $library->errorOut,
         );
-        return $status === Library::OK ? $library->delivery($body) : throw $library->error();
+        return $status === Library::OK ? $library->delivery($body, $this->signsBody) : throw $library->error();
+    }
+
+    /**
+     * The outcome of a request whose body is read. It answers handshakes, and throws for no refusal.
+     *
+     * @param iterable<mixed, mixed> $headers
+     * @param string|\Psr\Http\Message\StreamInterface $body
+     * @throws ConfigError if the provider needs a url
+     * @see verify() for the parameters
+     */
+    public function receive(
+        #[SensitiveParameter] iterable $headers,
+        mixed $body,
+        int|float|DateTimeInterface|null $now = null,
+        ?string $url = null,
+        ?string $method = null,
+    ): Outcome {
+        $library = $this->handle->library;
+        $this->picker ??= new Picker($this->handle, $library->others());
+        [$block, $headers] = [$this->picker->packed($headers), null];
+        $body = Convert::body($body);
+        $options = Convert::packed(['url' => $url, 'method' => $method]);
+        return $library->outcome($this->picker->ffi->hookseal_receive_packed(
+            $this->handle->pointer,
+            $block,
+            strlen($block),
+            $body,
+            strlen($body),
+            Convert::seconds($now),
+            $options,
+            strlen($options),
+            $library->deliveryOut,
+            $library->answerOut,
+            $library->errorOut,
+        ), $body, $this->signsBody);
     }
 
     /**
@@ -115,8 +150,8 @@ final class Verifier
         $body = Convert::body($body);
         $options = Convert::packed(['url' => $url, 'method' => $method]);
         $library = $this->handle->library;
-        $found = $library->ffi->new('hookseal_explanation');
-        $library->check($library->ffi->hookseal_explain_packed(
+        $found = $library->others()->new('hookseal_explanation');
+        $library->check($library->others()->hookseal_explain_packed(
             $this->handle->pointer,
             $block,
             strlen($block),
@@ -135,7 +170,7 @@ final class Verifier
     public function challengeResponse(string $challenge): string
     {
         $library = $this->handle->library;
-        return $library->text(fn (FFI\CData $response): int => $library->ffi->hookseal_challenge_response(
+        return $library->text(fn (FFI\CData $response): int => $library->others()->hookseal_challenge_response(
             $this->handle->pointer,
             $challenge,
             strlen($challenge),
@@ -154,29 +189,5 @@ final class Verifier
     public function __debugInfo(): array
     {
         return [];
-    }
-
-    private function packAndRemember(mixed $name, #[SensitiveParameter] mixed $value): string
-    {
-        if (!is_string($name)) {
-            return Convert::packed([$value]);
-        }
-        if (isset($this->ignored[$name])) {
-            return '';
-        }
-        $isRead = isset($this->starts[$name])
-            || $this->handle->library->ffi->hookseal_reads_header($this->handle->pointer, $name, strlen($name));
-        $packed = $isRead ? Convert::packed([$name => $value]) : '';
-        // PHP would turn a numeric name into an integer key, which is how a list of pairs is told apart.
-        $isKept = count($this->starts) + count($this->ignored) < self::REMEMBERED_NAMES
-            && strlen($name) <= self::LONGEST_REMEMBERED_NAME
-            && !is_numeric($name);
-        if ($isKept && $isRead) {
-            $length = is_string($value) ? strlen($value) : null;
-            $this->starts[$name] = $length === null ? [] : [$length => substr($packed, 0, strlen($packed) - $length)];
-        } elseif ($isKept) {
-            $this->ignored[$name] = true;
-        }
-        return $packed;
     }
 }

@@ -5,10 +5,7 @@ declare(strict_types=1);
 namespace Hookseal;
 
 use DateTimeInterface;
-use Hookseal\Internal\Convert;
 use Hookseal\Internal\Functions;
-use Hookseal\Internal\Handle;
-use Hookseal\Internal\Library;
 use SensitiveParameter;
 
 /**
@@ -23,16 +20,7 @@ function verify_webhook(
     mixed $body,
     int|float|DateTimeInterface|null $now = null,
 ): bool {
-    $secrets = Handle::conceal($secret);
-    [$block, $headers] = [Convert::packed($headers), null];
-    $body = Convert::body($body);
-    $seconds = Convert::seconds($now);
-    try {
-        $verifier = new Handle('verifier', $secrets, []);
-    } catch (Error) {
-        return false;
-    }
-    return Functions::isGenuine($verifier, $block, $body, $seconds);
+    return Functions::isGenuine($secret, $headers, $body, $now);
 }
 
 /** A new shared secret. */
@@ -56,5 +44,5 @@ function providers(): array
 /** The version of the loaded library. */
 function version(): string
 {
-    return Library::get()->ffi->hookseal_version();
+    return Functions::version();
 }

@@ -17,7 +17,6 @@ final class LoaderTest extends TestCase
         $project = dirname(__DIR__, 2);
         $this->package = temporaryFolder();
         mkdir("$this->package/bindings-php");
-        run(['cp', '-r', "$project/include", $this->package]);
         run(['cp', '-r', __DIR__ . '/../src', __DIR__ . '/../preload.php', "$this->package/bindings-php"]);
         $this->packagedLibrary = $this->package . substr(Loader::packagedLibrary(), strlen($project));
         mkdir(dirname($this->packagedLibrary), recursive: true);

@@ -13,6 +13,7 @@ use Nyholm\Psr7\Factory\Psr17Factory;
 use Nyholm\Psr7\Response;
 use Nyholm\Psr7\ServerRequest;
 use PHPUnit\Framework\TestCase;
+use Psr\Http\Message\StreamInterface;
 
 /** The suite in tests/adapters covers what every language's adapter does. These are PHP's own settings and traps. */
 final class ReceiverTest extends TestCase
@@ -38,7 +39,19 @@ final class ReceiverTest extends TestCase
     public function testABodyCutShortNeverRunsTheHandler(): void
     {
         $request = new ServerRequest('POST', '/', signed() + ['content-length' => 500], EVENT);
-        $this->assertSame([400, ''], self::serve(new Receiver(new Verifier(SECRET)), $request));
+        $receiver = new Receiver(new Verifier(SECRET), onRefusal: fn ($error) => print $error->errorCode);
+        $this->assertSame(400, self::serve($receiver, $request)[0]);
+        $this->expectOutputString('body_incomplete');
+    }
+
+    public function testAStreamThatFailsIsAHangUp(): void
+    {
+        $stream = $this->createStub(StreamInterface::class);
+        $stream->method('isReadable')->willReturn(true);
+        $stream->method('tell')->willReturn(0);
+        $stream->method('read')->willThrowException(new \RuntimeException('reset'));
+        $receiver = new Receiver(new Verifier(SECRET), onRefusal: fn () => null);
+        $this->assertSame(400, self::serve($receiver, new ServerRequest('POST', '/', signed(''), $stream))[0]);
     }
 
     public function testAnUndeclaredExcessIsNotReadToItsEnd(): void

@@ -60,6 +60,7 @@ final class SafetyTest extends TestCase
     public function testAFreedVerifierRefuses(): void
     {
         $verifier = new Verifier(SECRET);
+        $verifier->verify(signed(), EVENT);
         $verifier->handle()->__destruct();
         $this->assertSame('invalid_argument', thrown(fn () => $verifier->verify(signed(), EVENT))->errorCode);
     }

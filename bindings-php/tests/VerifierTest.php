@@ -34,7 +34,7 @@ final class VerifierTest extends TestCase
                 yield new \stdClass() => 'x';
                 yield from $headers;
             }],
-            'other entries' => [fn ($headers) => $noise + $headers + ['Webhook-Id' => [5, null, ['x']]]],
+            'other entries' => [fn ($headers) => $noise + $headers + ['Webhook-Id' => [5.5, null, ['x']]]],
         ];
     }
 
@@ -51,11 +51,55 @@ final class VerifierTest extends TestCase
         $this->assertFalse(Hookseal\verify_webhook(SECRET, $shape($headers), EVENT . ' '));
     }
 
-    public function testAnIntegerIsNoHeaderValue(): void
+    public function testAWholeNumberCountsAsItsDigits(): void
     {
-        $headers = ['webhook-timestamp' => time()] + signed();
-        $error = thrown(fn () => (new Verifier(SECRET))->verify($headers, EVENT));
-        $this->assertSame('missing_header', $error->errorCode);
+        $verifier = new Verifier(SECRET);
+        foreach ([1000, '1000', [1000], 1000] as $time) {
+            $headers = ['webhook-timestamp' => $time] + signed(timestamp: 1000);
+            $this->assertSame(1000, $verifier->verify($headers, EVENT, 1000)->timestamp);
+            $this->assertTrue(Hookseal\verify_webhook(SECRET, $headers, EVENT, 1000));
+        }
+    }
+
+    public function testASchemeMayBeAnArrayAndMaySignOtherHeaders(): void
+    {
+        $scheme = ['header' => 'Acme-Signature', 'signed' => "{header:Acme-Topic}\n{body}"];
+        $topic = ['Acme-Topic' => 'orders'];
+        $headers = (new Signer('a-secret', scheme: $scheme))->sign(EVENT, headers: $topic);
+        $headers += array_change_key_case($topic);
+        foreach ([$scheme, json_encode($scheme)] as $form) {
+            $acme = new Verifier('a-secret', scheme: $form);
+            $this->assertTrue($acme->verify($headers, EVENT)->bodySigned);
+            $this->assertSame(401, $acme->receive(['acme-topic' => 'refunds'] + $headers, EVENT)->status);
+        }
+    }
+
+    public function testReceive(): void
+    {
+        $verifier = new Verifier(SECRET);
+        $event = $verifier->receive(signed(id: 'evt_1'), EVENT);
+        $this->assertSame(['evt_1', 204, null], [$event->delivery->id, $event->status, $event->error]);
+        $refusal = $verifier->receive([], EVENT);
+        $this->assertSame([null, 'missing_header'], [$refusal->delivery, $refusal->error->errorCode]);
+        $handshake = $verifier->receive(['webhook-challenge' => 'a'], '');
+        $this->assertSame([null, null], [$handshake->delivery, $handshake->error]);
+        $this->assertSame(['webhook-challenge-response' => $verifier->challengeResponse('a')], $handshake->headers);
+        $error = thrown(fn () => (new Verifier('a-secret', 'square'))->receive([], EVENT));
+        $this->assertInstanceOf(Hookseal\ConfigError::class, $error);
+    }
+
+    public function testTheOneLineCallRemembersNoSecretAndNoVerdict(): void
+    {
+        $other = Hookseal\generate_secret();
+        $headers = signed();
+        $verify = fn ($secret) => Hookseal\verify_webhook($secret, $headers, EVENT);
+        $this->assertSame([true, false, false, true], array_map($verify, [SECRET, $other, '', SECRET]));
+    }
+
+    public function testADeliveryCanGoToAQueue(): void
+    {
+        $delivery = (new Verifier(SECRET))->verify(signed(), EVENT);
+        $this->assertEquals($delivery, unserialize(serialize($delivery)));
     }
 
     public function testEndlessHeaderNamesNeitherGrowNorBlindAVerifier(): void
@@ -145,7 +189,7 @@ final class VerifierTest extends TestCase
     public function testOptions(): void
     {
         $bad = [['tolerence' => 5], ['provider' => ''], ['endpointId' => ''], ['tolerance' => 300.00000000000006]];
-        foreach ([...$bad, ['tolerance' => NAN], ['tolerance' => INF], [null, null, null, 'extra']] as $options) {
+        foreach ([...$bad, ['tolerance' => NAN], ['tolerance' => INF], [...array_fill(0, 6, null), 1]] as $options) {
             $this->assertSame('invalid_option', thrown(fn () => new Verifier(SECRET, ...$options))->errorCode);
         }
         $this->assertSame('invalid_option', thrown(fn () => new Signer(SECRET, tolerance: 5))->errorCode);

@@ -7,7 +7,9 @@ namespace Hookseal\Tests;
 require_once __DIR__ . '/runner.php';
 require_once __DIR__ . '/Fpm.php';
 require_once 'Nyholm/Psr7/autoload.php';
-require_once 'Symfony/Component/HttpFoundation/autoload.php';
+require_once 'Symfony/Bundle/FrameworkBundle/autoload.php';
+require_once __DIR__ . '/laravel.php';
+require_once __DIR__ . '/SymfonyKernel.php';
 
 const SECRET = 'whsec_c2l4dGVlbiBieXRlcyB0d2ljZSBtYWtlIG9uZSBrZXk=';
 const EVENT = '{"type":"run.succeeded"}';

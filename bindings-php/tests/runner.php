@@ -29,7 +29,7 @@ function perform(array $case): array
     $body = base64_decode($case['body_base64'] ?? '', true);
     $options = [];
     foreach ($case['options'] ?? [] as $name => $value) {
-        $options[$name === 'endpoint_id' ? 'endpointId' : $name] = $value;
+        $options[['endpoint_id' => 'endpointId', 'verify_token' => 'verifyToken'][$name] ?? $name] = $value;
     }
     $where = ['url' => $case['url'] ?? null, 'method' => $case['method'] ?? null];
     $request = [$case['headers'] ?? [], $body, $case['now'] ?? null];
@@ -55,6 +55,7 @@ function perform(array $case): array
                 'timestamp' => $delivery->timestamp,
                 'key_index' => $delivery->keyIndex,
                 'id_signed' => $delivery->idSigned,
+                'body_signed' => $delivery->bodySigned,
             ];
     }
     throw new \ValueError("Unknown op {$case['op']}");

@@ -2,7 +2,7 @@ TESTS += test-docs
 
 .PHONY: test-docs
 
-test-docs: $(call python_deps,tools) $(if $(PAGE),,$(addprefix build-,rust cli c servers-python servers-node ruby php go))
+test-docs: $(call python_deps,tools) $(if $(PAGE),,$(addprefix build-,rust cli c servers-python servers-node servers-ruby servers-php go))
 	HOOKSEAL_CLI=$(HOOKSEAL_CLI) $(PYTHON) -m pytest -q --tb=short tests/docs $(if $(PAGE),--page=$(PAGE)) \
 		$(if $(filter-out docs/command.md,$(PAGE)),--ignore=tests/docs/test_command.py)
 

@@ -5,10 +5,12 @@ declare(strict_types=1);
 namespace Hookseal\Internal;
 
 use DateTimeInterface;
+use Hookseal\Clock;
 use Psr\Http\Message\StreamInterface;
 use SensitiveParameter;
 
 use function is_array;
+use function is_int;
 use function is_string;
 use function pack;
 use function strlen;
@@ -29,6 +31,7 @@ final class Convert
                 [$name, $values] = is_array($values) ? $values + [null, null] : [null, null];
             }
             foreach (is_array($values) ? $values : [$values] as $value) {
+                $value = is_int($value) ? (string) $value : $value;
                 if (is_string($name) && is_string($value)) {
                     $block .= pack('VV', strlen($name), strlen($value)) . $name . $value;
                 }
@@ -40,8 +43,18 @@ final class Convert
     /** @return array<string, string> From lines of "name: value\r\n". */
     public static function headers(string $lines): array
     {
-        preg_match_all('/^([^:]+): (.*)\r$/m', $lines, $parts);
-        return array_combine($parts[1], $parts[2]);
+        $headers = [];
+        foreach (explode("\r\n", $lines, -1) as $line) {
+            [$name, $value] = explode(': ', $line, 2);
+            $headers[$name] = $value;
+        }
+        return $headers;
+    }
+
+    /** @param string|array<mixed>|null $scheme */
+    public static function scheme(string|array|null $scheme): ?string
+    {
+        return is_array($scheme) ? json_encode((object) $scheme, JSON_THROW_ON_ERROR) : $scheme;
     }
 
     public static function body(mixed $body): string
@@ -50,13 +63,13 @@ final class Convert
         if (is_string($body) || $body instanceof StreamInterface) {
             return (string) $body;
         }
-        throw new \TypeError(Library::get()->ffi->hookseal_body_type_message());
+        throw new \TypeError(Library::get()->others()->hookseal_body_type_message());
     }
 
     public static function seconds(int|float|DateTimeInterface|null $time): int
     {
         return match (true) {
-            $time === null => time(),
+            $time === null => Clock::now(),
             is_int($time) => $time,
             $time instanceof DateTimeInterface => $time->getTimestamp(),
             is_nan($time) => throw new \ValueError('A time must be Unix seconds, NAN given'),

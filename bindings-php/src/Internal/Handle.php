@@ -32,7 +32,7 @@ final class Handle
         $texts = is_array($secrets()) ? $secrets() : [$secrets()];
         $secrets = null;
         $this->library = Library::get();
-        $ffi = $this->library->ffi;
+        $ffi = $this->library->receiving;
         $config = $ffi->hookseal_config_new();
         try {
             foreach ($texts as $secret) {
@@ -50,8 +50,8 @@ final class Handle
                     $ffi->hookseal_config_set($config, "$name", strlen("$name"), $text, strlen($text));
                 }
             }
-            $pointer = $ffi->new("hookseal_$kind *");
-            $status = $ffi->{"hookseal_{$kind}_new"}($config, FFI::addr($pointer), $this->library->errorOut);
+            $pointer = $ffi->new('void *');
+            $status = $this->ffi()->{"hookseal_{$kind}_new"}($config, FFI::addr($pointer), $this->library->errorOut);
             $this->library->check($status);
             $this->pointer = $pointer;
         } finally {
@@ -75,7 +75,7 @@ final class Handle
     {
         [$pointer, $this->pointer] = [$this->pointer, null];
         if ($pointer !== null) {
-            $this->library->ffi->{"hookseal_{$this->kind}_free"}($pointer);
+            $this->ffi()->{"hookseal_{$this->kind}_free"}($pointer);
         }
     }
 
@@ -83,6 +83,11 @@ final class Handle
     public function __debugInfo(): array
     {
         return [];
+    }
+
+    private function ffi(): FFI
+    {
+        return $this->kind === 'verifier' ? $this->library->receiving : $this->library->others();
     }
 
     private function __clone()

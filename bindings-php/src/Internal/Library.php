@@ -9,6 +9,7 @@ use FFI\CData;
 use Hookseal\ConfigError;
 use Hookseal\Delivery;
 use Hookseal\Error;
+use Hookseal\Outcome;
 use Hookseal\VerificationError;
 
 /**
@@ -19,30 +20,54 @@ use Hookseal\VerificationError;
  */
 final class Library
 {
+    // The header's numbers, which never change.
     public const OK = 0;
+    public const INVALID_JSON = 9;
+    public const HANDSHAKE = 100;
+    public const KIND_CONFIG = 1;
+    public const KIND_VERIFICATION = 2;
+    public const STREAM_OPEN = 0;
+    public const STREAM_ENDED = 1;
+    public const STREAM_ENDED_UNSURE = 2;
+    public const STREAM_BROKEN = 3;
+    public const STREAM_CONSUMED = 4;
 
     private static ?self $loaded = null;
 
     public readonly CData $deliveryOut;
+    public readonly CData $answerOut;
     public readonly CData $errorOut;
+    public readonly CData $number;
     private readonly CData $delivery;
+    private readonly CData $answer;
     private readonly CData $error;
+    private readonly FFI $others;
 
-    private function __construct(public readonly FFI $ffi)
+    /** @var array<int, array{class-string<Error>, string}> The class and the code of each status met so far. */
+    private array $errorKinds = [];
+
+    /** @param FFI $receiving Has Declarations::RECEIVING. */
+    private function __construct(public readonly FFI $receiving)
     {
-        $this->delivery = $ffi->new('hookseal_delivery');
-        $this->deliveryOut = FFI::addr($this->delivery);
-        $this->error = $ffi->new('hookseal_error');
-        $this->errorOut = FFI::addr($this->error);
+        $this->deliveryOut = FFI::addr($this->delivery = $receiving->new('hookseal_delivery'));
+        $this->answerOut = FFI::addr($this->answer = $receiving->new('hookseal_answer'));
+        $this->errorOut = FFI::addr($this->error = $receiving->new('hookseal_error'));
+        $this->number = $receiving->new('uint64_t[1]');
     }
 
     public static function get(): self
     {
-        return self::$loaded ??= new self(Loader::load());
+        return self::$loaded ??= new self(Loader::load(Declarations::RECEIVING));
+    }
+
+    /** Has Declarations::OTHERS. */
+    public function others(): FFI
+    {
+        return $this->others ??= Loader::load(Declarations::OTHERS);
     }
 
     /** The event that the last call verified. */
-    public function delivery(string $body): Delivery
+    public function delivery(string $body, bool $bodySigned): Delivery
     {
         $found = $this->delivery;
         $idLength = $found->id_len;
@@ -52,26 +77,47 @@ final class Library
             $found->key_index,
             $found->id_signed,
             $body,
+            $bodySigned,
         );
+    }
+
+    /** What the last call decided. It throws the failures that are not the request's fault. */
+    public function outcome(int $status, string $body = '', bool $bodySigned = true): Outcome
+    {
+        $error = $status === self::OK || $status === self::HANDSHAKE ? null : $this->error();
+        if ($error !== null && !$error instanceof VerificationError) {
+            throw $error;
+        }
+        $answer = $this->answer;
+        return new Outcome(
+            $status === self::OK ? $this->delivery($body, $bodySigned) : null,
+            $answer->status,
+            Convert::headers(FFI::string($answer->headers)),
+            FFI::string($answer->body, $answer->body_len),
+            $error,
+        );
+    }
+
+    /** The status that makes a sender try again. */
+    public function failureStatus(): int
+    {
+        $this->others()->hookseal_answer_failure($this->answerOut);
+        return $this->answer->status;
     }
 
     /** Why the last call failed. */
     public function error(?\Throwable $cause = null): Error
     {
         $status = $this->error->status;
-        $class = match ($this->ffi->hookseal_status_kind($status)) {
-            $this->ffi->HOOKSEAL_KIND_VERIFICATION => VerificationError::class,
-            $this->ffi->HOOKSEAL_KIND_CONFIG => ConfigError::class,
-            default => Error::class,
-        };
-        return new $class($this->ffi->hookseal_status_name($status), FFI::string($this->error->message), $cause);
-    }
-
-    /** The library's error for a fault that only PHP can see. */
-    public function describe(int $status, ?\Throwable $cause = null): Error
-    {
-        $this->ffi->hookseal_describe($status, $this->errorOut);
-        return $this->error($cause);
+        [$class, $code] = $this->errorKinds[$status] ??= [
+            match ($this->others()->hookseal_status_kind($status)) {
+                self::KIND_VERIFICATION => VerificationError::class,
+                self::KIND_CONFIG => ConfigError::class,
+                default => Error::class,
+            },
+            $this->others()->hookseal_status_name($status),
+        ];
+        return new $class($code, FFI::string($this->error->message), $cause);
     }
 
     public function check(int $status): void
@@ -84,7 +130,7 @@ final class Library
     /** @param \Closure(CData): int $write A call that writes a hookseal_text. */
     public function text(\Closure $write): string
     {
-        $out = $this->ffi->new('hookseal_text');
+        $out = $this->others()->new('hookseal_text');
         $this->check($write(FFI::addr($out)));
         return FFI::string($out->text, $out->len);
     }

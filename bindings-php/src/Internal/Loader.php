@@ -8,31 +8,24 @@ use FFI;
 use RuntimeException;
 
 /**
- * Finds the shared library and binds the C header to it. Its failures are no Hookseal\Error, so that code which
+ * Finds the shared library and binds declarations to it. Its failures are no Hookseal\Error, so that code which
  * catches refusals does not take a broken installation for one.
  *
  * @internal
  */
 final class Loader
 {
-    private const SCOPE = 'hookseal';
-
-    public static function load(): FFI
+    public static function load(string $declarations = Declarations::RECEIVING . Declarations::OTHERS): FFI
     {
         if (!extension_loaded('ffi')) {
             throw new RuntimeException('hookseal needs PHP\'s FFI extension. Add "extension=ffi" to php.ini.');
         }
         try {
-            return FFI::scope(self::SCOPE);
+            return self::preloaded() ?? FFI::cdef($declarations, self::library());
         } catch (FFI\Exception $failure) {
             if (str_contains($failure->getMessage(), 'ffi.enable')) {
                 throw new RuntimeException(self::restrictedMessage());
             }
-        }
-        $library = self::library();
-        try {
-            return FFI::cdef(self::declarations(), $library);
-        } catch (FFI\Exception $failure) {
             throw new RuntimeException(sprintf(
                 'hookseal cannot load its library: %s. Run vendor/bin/hookseal-build, which needs Rust, to make %s; '
                 . 'or set HOOKSEAL_LIBRARY to the full path of a copy of the same version.',
@@ -48,7 +41,7 @@ final class Loader
         $machine = strtolower(php_uname('m'));
         $platform = strtolower(PHP_OS_FAMILY) . '-' . strtr($machine, ['amd64' => 'x86_64', 'arm64' => 'aarch64']);
         // Systems with glibc can have musl installed too, but not the other way round.
-        if (PHP_OS_FAMILY === 'Linux' && glob('/lib/ld-musl-*') && !glob('/lib*/ld-linux-*')) {
+        if (PHP_OS_FAMILY === 'Linux' && is_file("/lib/ld-musl-$machine.so.1") && !glob('/lib*/ld-linux-*')) {
             $platform .= '-musl';
         }
         return self::folder() . "/lib/$platform/" . self::fileName();
@@ -59,8 +52,8 @@ final class Loader
     {
         $library = self::library();
         $library = str_contains($library, '/') ? realpath($library) : $library;
-        return sprintf("#define FFI_SCOPE \"%s\"\n#define FFI_LIB \"%s\"\n", self::SCOPE, $library)
-            . self::declarations();
+        return sprintf("#define FFI_SCOPE \"%s\"\n#define FFI_LIB \"%s\"\n", self::scope(), $library)
+            . Declarations::RECEIVING . Declarations::OTHERS;
     }
 
     /** @return list<string> The lines of php.ini that let this package, and no other code, use FFI in web requests. */
@@ -71,6 +64,21 @@ final class Loader
             sprintf('opcache.preload="%s/preload.php"', self::folder()),
             "opcache.preload_user=$user",
         ];
+    }
+
+    /** It changes as the declarations grow, so that a header which an older version wrote is passed over. */
+    private static function scope(): string
+    {
+        return 'hookseal_' . (strlen(Declarations::RECEIVING) + strlen(Declarations::OTHERS));
+    }
+
+    private static function preloaded(): ?FFI
+    {
+        try {
+            return ini_get('ffi.preload') || ini_get('opcache.preload') ? FFI::scope(self::scope()) : null;
+        } catch (FFI\Exception) {
+            return null;
+        }
     }
 
     private static function restrictedMessage(): string
@@ -105,13 +113,6 @@ final class Loader
     private static function fileName(): string
     {
         return ['Darwin' => 'libhookseal.dylib', 'Windows' => 'hookseal.dll'][PHP_OS_FAMILY] ?? 'libhookseal.so';
-    }
-
-    /** The C header without what FFI cannot parse: preprocessor lines, and the parts for C++. */
-    private static function declarations(): string
-    {
-        $header = file_get_contents(dirname(self::folder()) . '/include/hookseal.h');
-        return preg_replace('/^#ifdef __cplusplus\R.*\R#endif.*|^#.*/m', '', $header);
     }
 
     private static function folder(): string

@@ -9,7 +9,8 @@ use Nyholm\Psr7\Factory\Psr17Factory;
 use Nyholm\Psr7\Response;
 use Nyholm\Psr7\ServerRequest;
 
-$receiver = receiver($_SERVER['DOCUMENT_URI']);
+$kind = kind_of_route();
+$receiver = receiver($kind, fn (ServerRequest $request) => basename($request->getUri()->getPath()));
 $request = new ServerRequest(
     $_SERVER['REQUEST_METHOD'],
     "http://localhost{$_SERVER['DOCUMENT_URI']}?{$_SERVER['QUERY_STRING']}",
@@ -24,7 +25,9 @@ if ($_SERVER['DOCUMENT_URI'] === '/parsed') {
 $response = $receiver->handleRequest(
     $request,
     new Psr17Factory(),
-    fn ($delivery, $request) => new Response(body: handle($delivery, $request->getBody()->getContents())),
+    fn ($delivery, $request) => $kind === 'acknowledged'
+        ? note($delivery)
+        : new Response(body: handle($delivery, $request->getBody()->getContents())),
 );
 
 http_response_code($response->getStatusCode());

@@ -2,37 +2,72 @@
 
 declare(strict_types=1);
 
+// What the PHP servers of the black-box suite share.
+
 require 'vendor/autoload.php';
 
 use Hookseal\Delivery;
 use Hookseal\Receiver;
 use Hookseal\Verifier;
 
-/** The route's receiver. Ends the request if there is no such route. */
-function receiver(string $path): Receiver
+/** Each guarded route, and the name of its receiver. */
+const ROUTES = [
+    '/webhooks' => 'webhooks',
+    '/parsed' => 'webhooks',
+    '/mounted/webhooks' => 'webhooks',
+    '/small' => 'small',
+    '/explained' => 'explained',
+    '/endpoints/{name}' => 'endpoints',
+    '/providers/{name}' => 'providers',
+    '/acknowledged/{name}' => 'acknowledged',
+];
+
+/** @param Closure(mixed): string $nameIn Finds the route's parameter in the request. */
+function receiver(string $kind, Closure $nameIn): Receiver
 {
-    $name = basename($path);
-    $variable = ['a' => 'HOOKSEAL_SECRET', 'b' => 'HOOKSEAL_SECRET_B'][$name] ?? null;
-    $receiver = match ($path) {
-        '/webhooks', '/parsed' => new Receiver(new Verifier(getenv('HOOKSEAL_SECRET'))),
-        '/small' => new Receiver(new Verifier(getenv('HOOKSEAL_SECRET')), maxBodyBytes: 1024),
-        "/endpoints/$name" => new Receiver(fn () => $variable ? new Verifier(getenv($variable)) : null),
-        "/providers/$name" => new Receiver(
-            fn () => new Verifier(json_decode(getenv('PROVIDER_SECRETS'), true)[$name], provider: $name),
-            url: 'https://hooks.example.com/in',
-        ),
-        default => null,
+    $verifier = new Verifier(getenv('HOOKSEAL_SECRET'));
+    return match ($kind) {
+        'webhooks' => new Receiver($verifier),
+        'small' => new Receiver($verifier, maxBodyBytes: 1024),
+        'explained' => new Receiver($verifier, explain: true),
+        'endpoints' => new Receiver(fn ($request) => match ($nameIn($request)) {
+            'a' => $verifier,
+            'b' => new Verifier(getenv('HOOKSEAL_SECRET_B')),
+            'broken' => throw new RuntimeException('the lookup failed'),
+            'mistaken' => getenv('HOOKSEAL_SECRET'),
+            default => null,
+        }, maxBodyBytes: 1024),
+        default => new Receiver(fn ($request) => provider($nameIn($request)), url: 'https://hooks.example.com/in'),
     };
-    if ($receiver === null) {
-        http_response_code(404);
-        exit;
-    }
-    return $receiver;
 }
 
-function handle(Delivery $delivery, string $reread): string
+function provider(string $name): Verifier
+{
+    ['secret' => $secret, 'options' => $options] = json_decode(getenv('VERIFIERS'), true)[$name];
+    $names = str_replace('verify_token', 'verifyToken', array_keys($options));
+    return new Verifier($secret, ...array_combine($names, $options));
+}
+
+/** For the servers with no router. It ends the request unless the route is guarded. */
+function kind_of_route(): string
+{
+    $path = $_SERVER['DOCUMENT_URI'];
+    $kind = ROUTES[$path] ?? ROUTES[dirname($path) . '/{name}'] ?? null;
+    if ($kind === null) {
+        http_response_code($path === '/webhooks_status' ? 200 : 404);
+        exit;
+    }
+    return $kind;
+}
+
+function note(?Delivery $delivery): void
 {
     file_put_contents(getenv('HANDLED_LOG'), ($delivery->id ?? '-') . "\n", FILE_APPEND);
+}
+
+function handle(?Delivery $delivery, string $reread): string
+{
+    note($delivery);
     return json_encode([
         'id' => $delivery->id,
         'delivery_sha256' => hash('sha256', $delivery->body),

@@ -1,0 +1,31 @@
+<?php
+
+declare(strict_types=1);
+
+// phpcs:disable PSR1.Classes.ClassDeclaration.MissingNamespace
+
+require 'tests/docs/around/phpunit.php';
+require 'Symfony/Bundle/FrameworkBundle/autoload.php';
+require 'bindings-php/tests/SymfonyKernel.php';
+require __DIR__ . '/WebhookController.php';
+
+/** The page's own services.yaml, and the route that it names. */
+final class DocsKernel extends Hookseal\Tests\SymfonyKernel
+{
+    public function __construct()
+    {
+        preg_match('/^```yaml\n(.*?)^```/ms', file_get_contents('docs/frameworks-php.md'), $block);
+        file_put_contents(__DIR__ . '/services.yaml', $block[1]);
+        parent::__construct(
+            __DIR__,
+            fn ($container) => $container->import(__DIR__ . '/services.yaml'),
+            fn ($routes) => $routes->add('webhooks', '/webhooks')->controller(App\Controller\WebhookController::class),
+        );
+    }
+}
+
+$_SERVER['KERNEL_CLASS'] = DocsKernel::class;
+
+// EXAMPLE
+
+run_tests(WebhookTest::class);
