@@ -2,13 +2,14 @@
 
 import contextlib
 import os
+import re
 import socket
 import socketserver
 import threading
 import time
 
 import pytest
-from harness import MIB, Load, until
+from harness import MIB, ROOT, Load, until
 from postgres import PgBouncer, Postgres
 
 QUICK = ("--timeout", "1s", "--retry", ",".join(["500ms"] * 200))
@@ -107,3 +108,17 @@ def test_20_megabytes_over_a_slow_link(new_inbox, app, store, postgres):
         app.receives(["large"])
         link.shutdown()
     assert app.accepted["large"].body == body
+
+
+@pytest.mark.stores("postgres")
+def test_the_grants_in_the_docs_suffice(new_inbox, app, store, postgres):
+    grants = re.search(r"```sql\n(.*?)```", (ROOT / "docs/inbox-postgres.md").read_text(), re.DOTALL)[1]
+    for role in ["limited", "unencrypted"]:
+        store.sql(f"DO $$ BEGIN CREATE ROLE {role} LOGIN; EXCEPTION WHEN duplicate_object THEN END $$")
+    # Other tests use these roles, in databases of their own.
+    grants = grants.replace(" SET search", f" IN DATABASE {store.db.rpartition('/')[2]} SET search")
+    store.sql(re.sub(r"\bowner\b", "unencrypted", re.sub(r"\binbox\b", "limited", grants)))
+    assert new_inbox(store.db.replace("admin@", "unencrypted@")).operate("migrate").returncode == 0
+    inbox = new_inbox(store.db.replace("admin@", "limited@")).serve("--forward", app.url)
+    assert inbox.send("evt_1") == 204
+    inbox.reaches("evt_1", "delivered")
