@@ -9,4 +9,5 @@ export default [
     rules: { eqeqeq: ["error", "always", { null: "ignore" }], "no-var": "error", "prefer-const": "error" },
   },
   { files: ["**/*.cjs"], languageOptions: { globals: globals.node } },
+  { files: ["inbox/src/console/**"], languageOptions: { globals: globals.browser } },
 ];

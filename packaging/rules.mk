@@ -73,7 +73,7 @@ test-musl: install-test-tools
 	$(install_test) tests/install/test_musl.py
 
 test-static: dist-static $(call python_deps,tools)
-	@scripts/need util-linux:unshare
+	@scripts/need util-linux:unshare systemd:systemd-analyze
 	$(install_test) tests/install/test_static.py
 
 lint-packaging: $(call python_deps,tools)

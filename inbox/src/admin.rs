@@ -1,4 +1,4 @@
-//! `/health` and `/metrics`, on a listener of their own.
+//! `/health`, `/metrics` and the console, on a listener of their own.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use hyper::StatusCode;
 use serde_json::json;
 use tokio::time::timeout;
 
+use crate::console::Console;
 use crate::http::{self, Gate, Handler, Pass, Request, Response};
 use crate::metrics::StoreHealth;
 use crate::scrape;
@@ -23,13 +24,15 @@ pub struct Admin {
     pub gate: Arc<Gate>,
     /// Not the one that commits: counting a large backlog takes a while.
     pub store: Worker,
+    pub console: Option<Console>,
 }
 
 impl Handler for Admin {
-    async fn handle(&self, request: Request, _: SocketAddr, _: &Pass) -> Response {
-        match request.uri().path() {
-            "/health" => self.health(),
-            "/metrics" => self.metrics().await,
+    async fn handle(&self, request: Request, peer: SocketAddr, _: &Pass) -> Response {
+        match (request.uri().path(), &self.console) {
+            ("/health", _) => self.health(),
+            ("/metrics", _) => self.metrics().await,
+            (_, Some(console)) => console.handle(request, peer).await,
             _ => http::plain(StatusCode::NOT_FOUND),
         }
     }

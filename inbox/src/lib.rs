@@ -3,7 +3,10 @@
 #![forbid(unsafe_code)]
 
 mod admin;
+mod check;
+mod console;
 mod crypto;
+mod demo;
 mod error;
 mod event;
 mod forward;
@@ -40,6 +43,11 @@ enum Command {
     /// Verify, store and acknowledge webhooks, and forward them with retries
     #[command(after_help = settings::SECRETS_HELP)]
     Serve(Box<settings::ServeFlags>),
+    /// Test the settings, the secrets, the store and the way to each application
+    #[command(after_help = check::HELP)]
+    Check(Box<settings::ServeFlags>),
+    /// Try the inbox and its web console on sample events
+    Demo(demo::Demo),
     /// List stored events, newest first
     List(operate::List),
     /// Show one event and every attempt to forward it
@@ -68,6 +76,8 @@ pub fn run(args: Args, read_secret: ReadSecret) -> ExitCode {
     let _ = crypto::provider().install_default();
     let result = match args.command {
         Command::Serve(flags) => serve::run(*flags, read_secret),
+        Command::Check(flags) => check::run(&flags, read_secret),
+        Command::Demo(demo) => demo.run(read_secret),
         Command::List(list) => list.run(),
         Command::Show(show) => show.run(),
         Command::Retry(retry) => retry.run(),

@@ -87,6 +87,7 @@ pub struct SourceCounters {
     requests: [Counter; Received::NAMES.len()],
     attempts: [Counter; ATTEMPT_RESULTS.len()],
     paused: Gauge,
+    refused_at: AtomicI64,
 }
 
 impl SourceCounters {
@@ -100,11 +101,20 @@ impl SourceCounters {
             attempts: ATTEMPT_RESULTS.map(|result| counter(&FAMILIES.attempts, result)),
             paused: FAMILIES.paused.get_or_create_owned(std::array::from_ref(&source)),
             labels: [source],
+            refused_at: AtomicI64::new(0),
         }
     }
 
     pub fn count_request(&self, outcome: Received) {
+        if let Received::Refused = outcome {
+            self.refused_at.store(time::now(), Relaxed);
+        }
         self.requests[outcome as usize].inc();
+    }
+
+    /// 0 if no request was refused since the settings were read.
+    pub fn refused_at(&self) -> time::Millis {
+        self.refused_at.load(Relaxed)
     }
 
     pub fn count_attempt(&self, succeeded: bool) {

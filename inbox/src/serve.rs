@@ -1,12 +1,14 @@
 //! `inbox serve`: starts the parts, and stops them in order.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
 
 use crate::admin::Admin;
+use crate::console::{Console, TOKEN_VARIABLE, Token};
 use crate::error::{Error, Result};
 use crate::forward::Forwarder;
 use crate::http::{self, Gate, Timeouts};
@@ -27,12 +29,24 @@ const WANTED_FILES: u64 = 32 * 1024;
 const FEWEST_FILES: usize = 128;
 const LAST_REFUSALS_TIMEOUT: Duration = Duration::from_secs(3);
 
+pub struct Addresses {
+    pub senders: SocketAddr,
+    pub admin: Option<SocketAddr>,
+}
+
+/// Is told where the inbox listens, and has the terminal to itself: nothing is logged.
+type Host = Option<oneshot::Sender<Addresses>>;
+
 pub fn run(flags: ServeFlags, read_secret: ReadSecret) -> Result<()> {
+    run_within(flags, read_secret, Token::from_environment()?, None)
+}
+
+pub fn run_within(flags: ServeFlags, read_secret: ReadSecret, token: Option<Token>, host: Host) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     // Before anything slow, such as a migration, which the signal would otherwise end.
     let hangups = runtime.block_on(async { Hangups::catch() })?;
     let settings = flags.settings(read_secret)?;
-    let _log = logging::start();
+    let _log = host.is_none().then(logging::start);
     let (workers, threads) = Workers::start(&settings.location)?;
     let reloader = Reloader {
         flags: Arc::new(flags),
@@ -40,7 +54,7 @@ pub fn run(flags: ServeFlags, read_secret: ReadSecret) -> Result<()> {
         sources: watch::Sender::new(settings.sources.clone()),
         running: Arc::new(settings),
     };
-    let result = runtime.block_on(async { tokio::spawn(serve(reloader, hangups, workers)).await });
+    let result = runtime.block_on(async { tokio::spawn(serve(reloader, hangups, workers, token, host)).await });
     let result = result.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
     runtime.shutdown_timeout(Duration::from_secs(1));
     if result.is_ok() {
@@ -51,7 +65,7 @@ pub fn run(flags: ServeFlags, read_secret: ReadSecret) -> Result<()> {
     result
 }
 
-async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers) -> Result<()> {
+async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers, token: Option<Token>, host: Host) -> Result<()> {
     let (settings, sources) = (reloader.running.clone(), reloader.sources.subscribe());
     let Settings { ref listen, ref admin_listen, ref location, retention, read_timeout, idle_timeout, .. } = *settings;
     let (connections, max_in_flight) = share_out_files()?;
@@ -73,11 +87,17 @@ async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers) -> Result
             health: health.clone(),
             gate: gate.clone(),
             store: workers.reader.clone(),
+            console: token.map(|token| Console::new(token, &settings, sources.clone(), health.clone())).transpose()?,
         };
         tokio::spawn(http::serve(listener, admin, Gate::new(MAX_ADMIN_CONNECTIONS, 0), timeouts, stop.clone()));
+    } else if token.is_some() {
+        log::warn!(error:% = format!("{TOKEN_VARIABLE} is set. Set admin_listen too."); "console_not_served");
     }
     let address = listener.local_addr()?;
     log::info!(address:%, admin_address:serde, store:% = location, sources:serde = settings.sources.names(); "listening");
+    if let Some(host) = host {
+        let _ = host.send(Addresses { senders: address, admin: admin_address });
+    }
 
     tokio::spawn(reloader.run(hangups, gate.clone()));
     let keeper = Keeper::new(settings.keep_refused);

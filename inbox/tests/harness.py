@@ -83,20 +83,22 @@ class Endpoint(BaseHTTPRequestHandler):
         if len(arrival.body) < length:
             return
         app.arrivals.append(arrival)
-        status = app.answer(arrival)
+        reply = app.answer(arrival)
+        status, headers, body = reply if isinstance(reply, Reply) else (reply, {"location": "/elsewhere"}, b"")
         if 200 <= status < 300:
             app.accepted[arrival.id] = arrival
         self.send_response(status)
-        self.send_header("location", "/elsewhere")
-        self.send_header("content-length", "0")
+        for name, value in {**headers, "content-length": len(body)}.items():
+            self.send_header(name, value)
         self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
 
 
 class Application(ThreadingHTTPServer):
-    """Its port refuses connections until `come_up`. Replace `answer` to choose each status."""
+    """Its port refuses connections until `come_up`. Replace `answer` to choose each status or `Reply`."""
 
     request_queue_size = 256
 

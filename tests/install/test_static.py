@@ -41,3 +41,12 @@ def test_in_an_empty_root(user):
                 inbox.terminate()
     assert inbox.returncode == 0
     assert len(json.loads(subprocess.check_output([*enter, "inbox", "list", "--json"], env=variables))) == 1
+
+
+def test_the_systemd_unit(user):
+    command = user.unpack(package("hookseal-cli-*-musl.tar.gz")) / "bin/hookseal"
+    unit = user.folder / "hookseal-inbox.service"
+    unit.write_text((ROOT / "packaging" / unit.name).read_text().replace("/usr/local/bin/hookseal", str(command)))
+    # An unknown setting is only a warning.
+    verified = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert verified.returncode == 0 and unit.name not in verified.stderr, verified.stderr

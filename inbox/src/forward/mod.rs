@@ -18,6 +18,7 @@ use lane::{Lane, POLL};
 use lanes::Lanes;
 use notices::Pauses;
 pub use notices::pause_notice;
+pub use post::client;
 use reqwest::Client;
 use tokio::task::JoinSet;
 use tokio::time::sleep_until;

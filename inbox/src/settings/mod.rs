@@ -77,7 +77,7 @@ pub struct ServeFlags {
     /// Where senders connect [default: 127.0.0.1:8080]
     #[arg(long, value_name = "HOST:PORT")]
     listen: Option<String>,
-    /// Where to serve /health and /metrics [default: nowhere]
+    /// Where to serve /health, /metrics and, if HOOKSEAL_ADMIN_TOKEN is set, the web console [default: nowhere]
     #[arg(long, value_name = "HOST:PORT")]
     admin_listen: Option<String>,
     #[command(flatten)]

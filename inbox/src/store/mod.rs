@@ -3,6 +3,7 @@
 
 pub mod actions;
 mod activity;
+pub mod checkup;
 mod database;
 mod dialect;
 pub mod erase;

@@ -42,6 +42,10 @@ pub struct Filter {
 pub struct Cursor(Millis, i64);
 
 impl Cursor {
+    pub fn time(self) -> Millis {
+        self.0
+    }
+
     fn of(event: &Summary) -> Self {
         Self(event.received_at, event.seq)
     }

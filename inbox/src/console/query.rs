@@ -1,0 +1,97 @@
+//! The fields of an address or a form, and the filter that they spell.
+
+use std::collections::BTreeMap;
+
+use clap::ValueEnum;
+
+use crate::store::State;
+use crate::store::search::Filter;
+use crate::time::{self, Millis};
+
+/// Each field of a filter, and its label.
+pub const FILTERS: [(&str, &str); 7] = [
+    ("state", "State"),
+    ("source", "Source"),
+    ("type", "Type"),
+    ("tenant", "Tenant"),
+    ("contains", "Body contains"),
+    ("since", "Since"),
+    ("until", "Until"),
+];
+
+/// An empty field is the same as none.
+#[derive(Clone, Default)]
+pub struct Query(BTreeMap<String, String>);
+
+impl Query {
+    pub fn parse(text: &[u8]) -> Self {
+        form_urlencoded::parse(text).fold(Self::default(), |query, (name, value)| {
+            let value = if name == "contains" { &value } else { value.trim() };
+            query.with(&name, value)
+        })
+    }
+
+    pub fn get(&self, name: &str) -> &str {
+        self.0.get(name).map_or("", String::as_str)
+    }
+
+    pub fn optional(&self, name: &str) -> Option<String> {
+        self.0.get(name).cloned()
+    }
+
+    pub fn number(&self, name: &str) -> Option<i64> {
+        self.get(name).parse().ok()
+    }
+
+    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+        match value.to_string() {
+            value if value.is_empty() => self.0.remove(name),
+            value => self.0.insert(name.to_owned(), value),
+        };
+        self
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.0.iter()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Relative, as every address here is, so that a proxy can serve the console under any path.
+    pub fn address(&self, page: &str) -> String {
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
+        format!("./{page}{}{query}", if query.is_empty() { "" } else { "?" })
+    }
+
+    pub fn only_filters(&self) -> Self {
+        FILTERS.iter().fold(Self::default(), |query, (name, _)| query.with(name, self.get(name)))
+    }
+
+    /// Ages count back from `now`. The error says which field to mend.
+    pub fn filter(&self, now: Millis) -> Result<Filter, String> {
+        if let Some((_, label)) = FILTERS.iter().find(|(name, _)| *name != "contains" && self.get(name).contains('\0'))
+        {
+            return Err(format!("{label} holds a NUL character."));
+        }
+        let moment = |name, label| {
+            let moment = self.0.get(name).map(|text| time::parse_moment(text, now));
+            moment.transpose().map_err(|error| format!("{label}: {error}."))
+        };
+        let (since, until) = (moment("since", "Since")?, moment("until", "Until")?);
+        if since.zip(until).is_some_and(|(since, until)| since >= until) {
+            return Err("Since must be before Until. For the hour before last, Since is 2h and Until is 1h.".into());
+        }
+        let state = self.0.get("state").map(|name| State::from_str(name, true)).transpose();
+        Ok(Filter {
+            source: self.optional("source"),
+            tenant: self.optional("tenant"),
+            event_type: self.optional("type"),
+            contains: self.optional("contains"),
+            state: state.map_err(|_| "State must be pending, delivered, failed or cancelled.")?,
+            since,
+            until,
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! `inbox demo`: an inbox with its console, between senders and an application that are made up.
+
+mod application;
+mod samples;
+mod senders;
+
+use std::fs;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use application::{Application, SCHEDULE};
+use clap::Parser;
+use hookseal::Verifier;
+use samples::Provider;
+use tokio::sync::{oneshot, watch};
+use tokio::task::spawn_blocking;
+
+use crate::console::Token;
+use crate::error::{Error, Result};
+use crate::http::{self, Gate, Timeouts};
+use crate::serve::{self, Addresses};
+use crate::settings::{ReadSecret, ServeFlags};
+use crate::signals::Hangups;
+
+const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
+const APPLICATION_CONNECTIONS: usize = 64;
+const APPLICATION_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct Demo {
+    /// The console's port on 127.0.0.1 [default: any that is free]
+    #[arg(long)]
+    port: Option<u16>,
+}
+
+#[derive(Parser)]
+struct Serve {
+    #[command(flatten)]
+    flags: ServeFlags,
+}
+
+impl Demo {
+    pub fn run(self, read_secret: ReadSecret) -> Result<()> {
+        let mut folder = tempfile::Builder::new();
+        #[cfg(unix)]
+        folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let (folder, runtime) = (folder.prefix("hookseal-demo-").tempdir()?, tokio::runtime::Runtime::new()?);
+        let result = runtime.block_on(self.play(folder.path(), read_secret));
+        runtime.shutdown_background();
+        result
+    }
+
+    /// Ends when the inbox does, which it leaves the signals to, or when the terminal closes.
+    async fn play(&self, folder: &Path, read_secret: ReadSecret) -> Result<()> {
+        let mut hangups = Hangups::catch()?;
+        let (secret, forward_secret) = (hookseal::generate_secret()?, hookseal::generate_secret()?);
+        let listener = http::bind(ANY_LOOPBACK_PORT).await?;
+        let config = self.write_settings(folder, listener.local_addr()?, &secret, &forward_secret)?;
+        let (application, (_running, stop)) =
+            (Application::new(Verifier::new(&forward_secret)?), watch::channel(false));
+        let timeouts = Timeouts { head: APPLICATION_TIMEOUT, idle: APPLICATION_TIMEOUT };
+        tokio::spawn(http::serve(listener, application, Gate::new(APPLICATION_CONNECTIONS, 0), timeouts, stop));
+
+        let token = format!("{:032x}", rand::random::<u128>());
+        let Serve { flags } = Serve::parse_from([Path::new("serve"), Path::new("--config"), &config]);
+        let (admin_token, (listening, addresses)) = (Token::new(&token), oneshot::channel());
+        let inbox = spawn_blocking(move || serve::run_within(flags, read_secret, Some(admin_token), Some(listening)));
+        let send = async {
+            // An inbox that does not start says why itself.
+            let Ok(Addresses { senders, admin: Some(admin) }) = addresses.await else {
+                return std::future::pending().await;
+            };
+            greet(admin, &token, &config);
+            senders::run(senders, &secret).await
+        };
+        tokio::select! {
+            ended = inbox => ended.unwrap_or_else(|error| Err(Error::Failed(error.to_string()))),
+            ended = send => ended,
+            () = hangups.next() => Ok(()),
+        }
+    }
+
+    fn write_settings(
+        &self,
+        folder: &Path,
+        application: SocketAddr,
+        secret: &str,
+        forward_secret: &str,
+    ) -> Result<PathBuf> {
+        let mut text = format!(
+            "listen = \"{ANY_LOOPBACK_PORT}\"\nadmin_listen = \"127.0.0.1:{}\"\ndb = \"inbox.db\"\nkeep_refused = 100\n",
+            self.port.unwrap_or(0)
+        );
+        fs::write(folder.join("forward.secret"), forward_secret)?;
+        fs::write(folder.join("sender.secret"), secret)?;
+        fs::create_dir(folder.join("tenants"))?;
+        for provider in Provider::ALL {
+            let name = provider.name();
+            text += &format!("\n[sources.{name}]\nprovider = \"{name}\"\n");
+            text += &match provider.tenants() {
+                [] => "secret_file = \"sender.secret\"\n".into(),
+                _ => format!("path = \"/{name}/{{tenant}}\"\nsecret_dir = \"tenants\"\n"),
+            };
+            text += &format!("forward = \"http://{application}/webhooks\"\nforward_secret_file = \"forward.secret\"\n");
+            text += &format!("retry = \"{}\"\n", SCHEDULE.join(","));
+            provider.tenants().iter().try_for_each(|tenant| fs::write(folder.join("tenants").join(tenant), secret))?;
+        }
+        let config = folder.join("inbox.toml");
+        fs::write(&config, text)?;
+        Ok(config)
+    }
+}
+
+fn greet(admin: SocketAddr, token: &str, config: &Path) {
+    println!(
+        "An inbox is taking sample events from Stripe, GitHub and Shopify, for an application that sometimes fails.
+
+  Console  http://{admin}/?hours=1
+  Token    {token}
+
+In ten seconds an event will have failed. Open it, read the application's answer, and retry it.
+The commands work too, in another terminal:
+
+  hookseal inbox list --config {} --state failed
+
+Ctrl-C stops the demo and removes its files.",
+        config.display()
+    );
+}
