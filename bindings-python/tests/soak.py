@@ -17,7 +17,7 @@ def ten_calls(number):
     # New objects each time, so that a leaked reference keeps memory.
     body = b'{"n":%d}' % number
     headers = signer.sign(body)
-    assert verifier.verify(headers, body).json() == {"n": number}
+    assert verifier.receive(headers, body).delivery.json() == {"n": number}
     assert verifier.verify(list(headers.items()), bytearray(body)).id
     assert verifier.verify({name: [value.encode()] for name, value in headers.items()}, body.decode()).id
     assert hookseal.verify_webhook(secret, headers, memoryview(body))

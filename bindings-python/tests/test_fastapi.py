@@ -156,6 +156,16 @@ def test_a_routers_dependency_that_read_the_body(app, post, verifier):
         post("/drained")
 
 
+def test_a_guarded_function_used_as_a_dependency(app, post, verifier):
+    app.post("/in", dependencies=[Depends(webhook(verifier)(lambda delivery: delivery))])(lambda: "ran")
+    assert (post(), post(is_signed=False)) == ((200, b'"ran"'), REFUSED)
+
+
+def test_the_decorator_itself_used_as_a_dependency(app, post, verifier):
+    app.post("/in", dependencies=[Depends(webhook(verifier))])(lambda: pytest.fail("the handler ran"))
+    assert [post(path, is_signed=False)[0] for path in ("/in", "/in?handler=print")] == [422, 422]
+
+
 def test_inside_the_middleware(app, post, verifier):
     app.add_middleware(WebhookMiddleware, verifier=verifier)
     app.post("/in")(webhook(verifier)(lambda: None))

@@ -29,11 +29,12 @@ def post(app, sign):
     [
         lambda request: request.view_args["number"],
         lambda number: number,
+        lambda: 7,
         lambda request, number: number,
         lambda *, number: number,
         lambda request, **route: route["number"],
     ],
-    ids=["the request", "a parameter", "both", "by keyword", "all parameters"],
+    ids=["the request", "a parameter", "nothing", "both", "by keyword", "all parameters"],
 )
 def test_what_a_verifier_function_may_ask_for(find, app, post, verifier):
     seen = []

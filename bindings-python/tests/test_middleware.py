@@ -1,18 +1,21 @@
 """What is particular to ASGI and WSGI. The suite in tests/adapters runs both under real servers."""
 
 import asyncio
+import functools
 import hmac
 import io
 import wsgiref.validate
 
 import django.conf
 import fastapi
+import flask
 import hookseal
 import hookseal.asgi
 import hookseal.wsgi
 import pytest
 import werkzeug.test
 from fastapi.middleware.cors import CORSMiddleware
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 BODY = b'{"type":"run.succeeded"}'
 MIDDLEWARE = [hookseal.asgi.WebhookMiddleware, hookseal.wsgi.WebhookMiddleware]
@@ -156,6 +159,25 @@ def test_another_route_that_ends_alike_stays_open_and_shares_its_scope(verifier)
 
     assert [call_asgi(outer, path)[0]["status"] for path in ("/admin/webhooks", "/mounted/webhooks")] == [200, 200]
     assert seen == ["/admin/webhooks", "/webhooks"]
+
+
+def test_flasks_root_path_is_a_folder_and_no_prefix(verifier):
+    inner = functools.partial(lambda app, *request: asgi_app(*request), flask.Flask("app", root_path="/srv/webhooks"))
+    assert call_asgi(hookseal.asgi.WebhookMiddleware(inner, verifier, path="/webhooks"), "/home")[0]["status"] == 200
+
+
+def test_a_wsgi_layer_further_in_that_strips_a_prefix(verifier, sign):
+    def strip(environ, start_response):
+        if environ["PATH_INFO"].startswith("/api/"):
+            environ["PATH_INFO"], environ["SCRIPT_NAME"] = environ["PATH_INFO"][4:], "/api"
+        return wsgi_app(environ, start_response)
+
+    app = hookseal.wsgi.WebhookMiddleware(
+        DispatcherMiddleware(strip, {"/mounted": wsgi_app}), verifier, path="/webhooks"
+    )
+    assert call_wsgi(app, "/api/webhooks")[0] == 401
+    assert call_wsgi(app, "/api/webhooks", sign(BODY)) == (200, BODY)
+    assert [call_wsgi(app, path)[0] for path in ("/api/other", "/admin/webhooks", "/mounted/webhooks")] == [200] * 3
 
 
 def test_an_error_on_another_route_comes_through(verifier):

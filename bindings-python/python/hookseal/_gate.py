@@ -77,7 +77,7 @@ def parameters_of(function: Function) -> list[inspect.Parameter]:
     try:
         return list(inspect.signature(function).parameters.values())
     except ValueError:  # Some built-in functions have no signature.
-        return []
+        return [inspect.Parameter("arguments", inspect.Parameter.VAR_POSITIONAL)]
 
 
 def _finder(source: object, adapt: Callable[[Function], Function]) -> Callable[[object, Parameters], Any]:
@@ -91,7 +91,7 @@ def _finder(source: object, adapt: Callable[[Function], Function]) -> Callable[[
 
     def find(request: object, route: Parameters) -> Any:
         named = {name: value for name, value in route.items() if takes_all or name in names}
-        return function(**named) if first in named or (names and not first) else function(request, **named)
+        return function(**named) if first is None or first in named else function(request, **named)
 
     return find
 

@@ -9,16 +9,17 @@ from collections.abc import Callable, MutableMapping
 from typing import Any
 
 _MAX_DEPTH = 32
+_PATH_KEYS = {"path", "root_path", "PATH_INFO", "SCRIPT_NAME"}
 
 
-def layers_with_root(app: object) -> list[Any]:
-    """Those of `app` and the applications that it wraps which have a `root_path`, as FastAPI's do."""
+def layers_with(app: object, attribute: str) -> list[Any]:
+    """Those of `app` and the applications inside it that have this attribute of their own."""
     seen, level = {id(app): app}, [app]
     for _ in range(_MAX_DEPTH):
         inner = {id(each): each for layer in level for each in _wrapped_by(layer) if id(each) not in seen}
         seen.update(inner)
         level = list(inner.values())
-    return [layer for layer in seen.values() if "root_path" in _attributes(layer)]
+    return [layer for layer in seen.values() if attribute in _attributes(layer)]
 
 
 def _wrapped_by(layer: object) -> list[object]:
@@ -50,9 +51,9 @@ class Moved(Exception):
 
 
 class WatchedScope(dict[str, Any]):
-    """Stands in for an ASGI scope and passes every change on to it, except one that would bring it under the path.
+    """Stands in for a scope or environ and passes on every change, except one that would bring it under the path.
 
-    A mount is let through: its routes are other paths, like those under a router's prefix.
+    Starlette's mount is let through: its routes are other paths, like those under a router's prefix.
     """
 
     def __init__(self, scope: MutableMapping[str, Any], is_covered: Callable[[dict[str, Any]], bool]) -> None:
@@ -67,7 +68,7 @@ class WatchedScope(dict[str, Any]):
     def update(self, *others: Any, **more: Any) -> None:
         changes = dict(*others, **more)
         is_mount = "app_root_path" in changes
-        if not is_mount and ("root_path" in changes or "path" in changes) and self._is_covered({**self, **changes}):
+        if not is_mount and not _PATH_KEYS.isdisjoint(changes) and self._is_covered({**self, **changes}):
             self.has_moved = True
             raise Moved
         super().update(changes)

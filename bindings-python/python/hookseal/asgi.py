@@ -40,7 +40,8 @@ class WebhookMiddleware:
         self.app = app
         self._gate = Gate(verifier, max_body_bytes, url, on_refusal, explain)
         self._path = GuardedPath(path)
-        self._rooted = _roots.layers_with_root(app)
+        # To Flask and Quart, which have an `import_name`, `root_path` is a folder.
+        self._rooted = [layer for layer in _roots.layers_with(app, "root_path") if not hasattr(layer, "import_name")]
 
     async def __call__(self, scope: _Scope, receive: _Receive, send: _Send) -> None:
         if scope["type"] not in ("http", "websocket"):

@@ -33,17 +33,14 @@ def webhook(handler: Function, make_gate: Callable[[_handlers.Adapt], Gate]) -> 
     gate, run, takes_delivery = make_gate(_asynchronous), _asynchronous(handler), _handlers.takes_delivery(handler)
     own = _own_parameters(handler)
 
-    async def judge_first(request: Request) -> Outcome:
-        outcome = await _judge(gate, request)
-        if outcome.delivery is None:
-            raise _Answered(outcome, request)
-        return outcome
+    async def judge(request: Request) -> Outcome:
+        return await _genuine(gate, request)
 
     # As the first dependency the guard runs before the handler's own. One costs more than the check, so a handler
     # that gives FastAPI nothing to run or parse goes without.
     request_name = next((each.name for each in own if _is_a(each, Request)), _REQUEST)
     if not all(map(_is_plain, own)):
-        added = [inspect.Parameter(_OUTCOME, inspect.Parameter.KEYWORD_ONLY, default=Depends(judge_first))]
+        added = [inspect.Parameter(_OUTCOME, inspect.Parameter.KEYWORD_ONLY, default=Depends(judge))]
     elif request_name == _REQUEST:
         added = [inspect.Parameter(_REQUEST, inspect.Parameter.KEYWORD_ONLY, annotation=Request)]
     else:
@@ -51,14 +48,12 @@ def webhook(handler: Function, make_gate: Callable[[_handlers.Adapt], Gate]) -> 
 
     @functools.wraps(handler)
     async def endpoint(*arguments: Any, **keywords: Any) -> Any:
-        outcome = keywords.pop(_OUTCOME, None) or await _judge(gate, keywords[request_name])
-        if delivery := outcome.delivery:
-            keywords.pop(_REQUEST, None)
-            if takes_delivery:
-                keywords["delivery"] = delivery
-            if (response := await run(*arguments, **keywords)) is not None:
-                return response
-        return _response(outcome)
+        outcome = keywords.pop(_OUTCOME, None) or await _genuine(gate, keywords[request_name])
+        keywords.pop(_REQUEST, None)
+        if takes_delivery:
+            keywords["delivery"] = outcome.delivery
+        response = await run(*arguments, **keywords)
+        return _response(outcome) if response is None else response
 
     # A method's `self` stays first, so that binding removes it.
     parameters = sorted([*added, *own], key=lambda each: each.kind)
@@ -67,7 +62,8 @@ def webhook(handler: Function, make_gate: Callable[[_handlers.Adapt], Gate]) -> 
     return endpoint
 
 
-async def _judge(gate: Gate, request: Request) -> Outcome:
+async def _genuine(gate: Gate, request: Request) -> Outcome:
+    """Raises any other outcome, so that a guarded function stops a forgery even when it is used as a dependency."""
     scope = request.scope
     incoming = Incoming(scope["headers"], False, gate.limit, gate.explain)
     if hasattr(request, "_body"):
@@ -76,8 +72,9 @@ async def _judge(gate: Gate, request: Request) -> Outcome:
         incoming.take(b"", CONSUMED)
     await read_asgi(incoming, request.receive)
     outcome = await gate.judge_async(incoming, request, request.path_params, scope["query_string"], scope["method"])
-    if delivery := outcome.delivery:
-        request._body, scope[DELIVERY_KEY] = delivery.body, delivery
+    if (delivery := outcome.delivery) is None:
+        raise _Answered(outcome, request)
+    request._body, scope[DELIVERY_KEY] = delivery.body, delivery
     return outcome
 
 
@@ -86,7 +83,7 @@ def _response(outcome: Outcome) -> Response:
 
 
 class _Answered(Exception):
-    """A dependency can answer only by raising, and an HTTPException would be wrapped in JSON."""
+    """Brings its own exception handler, since FastAPI would wrap an HTTPException in JSON."""
 
     def __init__(self, outcome: Outcome, request: Request) -> None:
         self.outcome = outcome

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from http import HTTPStatus
 from typing import Any
 
-from . import _around_django
+from . import _around_django, _roots
 from ._errors import Error
 from ._gate import DELIVERY_KEY, Gate, response_headers
 from ._native import GuardedPath, Incoming, Verifier
@@ -40,12 +40,32 @@ class WebhookMiddleware:
         self.app = app
         self._gate = Gate(verifier, max_body_bytes, url, on_refusal, explain)
         self._path = GuardedPath(path)
+        # The routes of an application that Werkzeug mounts are other paths, like those under a blueprint's prefix.
+        dispatchers = [layer for layer in _roots.layers_with(app, "mounts") if isinstance(layer.mounts, dict)]
+        self._mounts = tuple(f"{prefix}/" for layer in dispatchers for prefix in layer.mounts)
 
     def __call__(self, environ: _Environ, start_response: _StartResponse) -> Iterable[bytes]:
-        roots = [wire_bytes(environ, "SCRIPT_NAME"), _around_django.forced_root().encode()]
-        if not self._path.covers(roots, wire_bytes(environ, "PATH_INFO")):
-            return self.app(environ, start_response)
+        if self._covers(environ):
+            return self._guard(environ, start_response)
+        if self._path.could_cover(wire_bytes(environ, "PATH_INFO")) and not environ["PATH_INFO"].startswith(
+            self._mounts
+        ):
+            return self._watch(environ, start_response)
+        return self.app(environ, start_response)
 
+    def _covers(self, environ: _Environ) -> bool:
+        roots = [wire_bytes(environ, "SCRIPT_NAME"), _around_django.forced_root().encode()]
+        return self._path.covers(roots, wire_bytes(environ, "PATH_INFO"))
+
+    def _watch(self, environ: _Environ, start_response: _StartResponse) -> Iterable[bytes]:
+        """Stops the request if a layer further in moves it under the path, and starts it again behind the guard."""
+        start = dict(environ)
+        try:
+            return self.app(_roots.WatchedScope(environ, self._covers), start_response)
+        except _roots.Moved:
+            return self._guard(start, start_response)
+
+    def _guard(self, environ: _Environ, start_response: _StartResponse) -> Iterable[bytes]:
         gate = self._gate
         incoming = Incoming(environ, True, gate.limit, gate.explain)
         read_wsgi(incoming, environ, environ["wsgi.input"])
