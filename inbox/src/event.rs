@@ -7,6 +7,8 @@ use ring::rand::{self, SystemRandom};
 use crate::error::{Error, Result};
 use crate::time::Millis;
 
+/// From this size a body is written and read apart from the others, so that they do not wait for it.
+pub const LARGE_BODY_BYTES: usize = 128 * 1024;
 /// Starts every id that the inbox makes.
 const ID_PREFIX: &str = "ibx_";
 /// A signer takes no longer id.

@@ -1,12 +1,13 @@
-//! Forgetting finished events, and pointing out events that nothing here will forward.
+//! Forgetting old events and refused requests, and pointing out events that nothing here will forward.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::sleep;
 
 use crate::error::Result;
 use crate::settings::{LiveSources, Sources};
-use crate::store::{State, Worker, inspect, retention};
+use crate::store::{Database, State, Worker, inspect, refused, retention};
 use crate::time::{self, Millis};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
@@ -26,19 +27,29 @@ pub async fn run(sources: LiveSources, retention: Duration, writer: Worker, read
 }
 
 async fn prune(sources: &Sources, cutoff: Millis, store: &Worker) -> Result<()> {
-    let names: Vec<_> = sources.names().into_iter().cloned().collect();
+    let names: Arc<[_]> = sources.names().into_iter().cloned().collect();
+    let served = names.clone();
+    repeat(store, move |database| refused::expire(database, &served, cutoff)).await?;
     for source in store.run(move |database| retention::overdue(database, &names, cutoff)).await? {
-        let mut total = 0;
-        loop {
-            let source = source.clone();
-            match store.run(move |database| retention::prune(database, &source, cutoff)).await? {
-                0 => break,
-                count => total += count,
-            }
-        }
-        log::info!(source = source.as_str(), count = total; "pruned");
+        let name = source.clone();
+        let count = repeat(store, move |database| retention::prune(database, &name, cutoff)).await?;
+        log::info!(source = source.as_str(), count; "pruned");
     }
     Ok(())
+}
+
+/// Takes steps until one removes nothing, and gives their sum. Events are stored between them.
+async fn repeat(
+    store: &Worker,
+    step: impl FnOnce(&mut Database) -> Result<usize> + Clone + Send + 'static,
+) -> Result<usize> {
+    let mut total = 0;
+    loop {
+        match store.run(step.clone()).await? {
+            0 => return Ok(total),
+            count => total += count,
+        }
+    }
 }
 
 async fn warn_of_other_sources(sources: &Sources, store: &Worker) -> Result<()> {

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::thread;
 use std::time::Instant;
 
+use super::database::Database;
 use super::erase::{self, Eraser};
 use super::inspect::Summary;
+use super::order;
 use super::search::{Filter, Order, Scan};
 use super::session::{Commit, Session};
 use super::sql::{Statement, params};
-use super::{Database, State, order};
+use super::state::State;
 use crate::error::{Error, Result};
 use crate::event;
 use crate::time::Millis;

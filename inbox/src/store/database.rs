@@ -2,11 +2,13 @@
 
 use super::activity::Tally;
 use super::ids::RecentIds;
+use super::location::Location;
+use super::opener::Opener;
 use super::postgres::Postgres;
+use super::schema;
 use super::session::{Commit, SCHEMA_VERSION, Session};
 use super::sql::Driver;
 use super::sqlite::Sqlite;
-use super::{Location, Opener, schema};
 use crate::error::{Error, Result};
 
 pub struct Database {
@@ -21,19 +23,16 @@ impl Database {
     /// A server creates or migrates the store. An operator never does, since an older inbox may be serving it.
     pub fn open(location: &Location, opener: Opener) -> Result<Self> {
         let mut database = Self::on_demand(location, opener);
+        if opener != Opener::Operator {
+            return Self::migrate(location).map(|_| database);
+        }
         match database.read(schema::version)? {
             SCHEMA_VERSION => Ok(database),
-            0 if opener == Opener::Operator => Err(opener.no_store().within(location)),
-            version if opener == Opener::Operator => Err(Error::Failed(format!(
+            0 => Err(opener.no_store().within(location)),
+            version => Err(Error::Failed(format!(
                 "{location}: The store has schema version {version}, and this release needs {SCHEMA_VERSION}. Use the \
                  release that serves it, or stop that and run `hookseal inbox migrate`."
             ))),
-            version => {
-                if version > 0 {
-                    log::info!(from = version, to = SCHEMA_VERSION; "migrating");
-                }
-                Self::migrate(location).map(|_| database)
-            }
         }
     }
 
@@ -41,17 +40,19 @@ impl Database {
     pub fn migrate(location: &Location) -> Result<usize> {
         Self::on_demand(location, Opener::Migrator).connected(|driver| {
             match schema::version(&mut Session::reading(driver))? {
-                SCHEMA_VERSION => Ok(SCHEMA_VERSION),
-                _ => schema::migrate(driver).map_err(|error| match error.to_string() {
-                    message if message.contains("permission denied") || message.contains("must be owner") => {
-                        Error::Failed(format!(
-                            "{message}. The store's tables must be created or changed: run `hookseal inbox migrate` \
-                             as the role that owns them."
-                        ))
-                    }
-                    _ => error,
-                }),
+                SCHEMA_VERSION => return Ok(SCHEMA_VERSION),
+                0 => {}
+                from => log::info!(from, to = SCHEMA_VERSION; "migrating"),
             }
+            schema::migrate(driver).map_err(|error| match error.to_string() {
+                message if message.contains("permission denied") || message.contains("must be owner") => {
+                    Error::Failed(format!(
+                        "{message}. The store's tables must be created or changed: run `hookseal inbox migrate` as the \
+                         role that owns them."
+                    ))
+                }
+                _ => error,
+            })
         })
     }
 

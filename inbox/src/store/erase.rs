@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::database::Database;
 use super::inspect::{self, Summary};
+use super::order;
 use super::session::{Commit, Session};
 use super::sql::{Statement, only, params};
-use super::{Database, order};
 use crate::error::{Error, Result, usage};
 use crate::event::{self, Headers};
 use crate::time::Millis;

@@ -1,9 +1,11 @@
 //! What operators read of one event, and of the sources.
 
 pub use super::activity::{Activity, PERIOD as ACTIVITY_PERIOD};
+use super::database::Database;
 use super::session::Commit;
 use super::sql::{Row, column, params};
-use super::{Database, State, activity, ids};
+use super::state::State;
+use super::{activity, ids};
 use crate::error::Result;
 use crate::event::Headers;
 use crate::time::Millis;

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::activity::Happening;
+use super::database::Database;
 use super::ids::RecentIds;
+use super::order;
 use super::session::{Commit, Session};
 use super::sql::{Statement, params};
-use super::{Database, order};
 use crate::error::Result;
 use crate::event::{self, Event};
 

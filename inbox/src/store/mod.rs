@@ -35,6 +35,3 @@ pub use session::SCHEMA_VERSION;
 pub use state::State;
 pub use worker::Worker;
 pub use workers::{Arrivals, Intake, Workers};
-
-/// From this size a body is written and read apart from the others, so that they do not wait for it.
-const LARGE_BODY_BYTES: usize = 128 * 1024;

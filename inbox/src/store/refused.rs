@@ -1,8 +1,9 @@
 //! The latest requests that were refused.
 
+use super::database::Database;
+use super::order;
 use super::session::Commit;
 use super::sql::{Row, Statement, only, params};
-use super::{Database, order};
 use crate::error::Result;
 use crate::event::{self, Headers};
 use crate::time::Millis;
@@ -10,6 +11,7 @@ use crate::time::Millis;
 pub const MAX_BYTES: i64 = 256 * 1024 * 1024;
 /// What a request counts for besides its body, headers and query.
 const OVERHEAD_BYTES: usize = 512;
+const EXPIRED_AT_ONCE: usize = 1000;
 /// The first number that no ordering key has.
 const LOCK: i64 = order::LOCKS;
 const HEAD: &str = "seq, source, tenant, received_at, method, peer, code, cause_code, cause, size, query";
@@ -96,6 +98,17 @@ pub fn remove(database: &mut Database, seqs: &[i64]) -> Result<()> {
     let delete = "DELETE FROM hookseal_refused WHERE seq IN (SELECT $1 {each})";
     let delete = Statement::each(delete, seqs.iter().map(|&seq| params![seq]));
     database.write(Commit::Durable, |sql| sql.run([sql.locks([LOCK]), delete]).map(drop))
+}
+
+/// Removes some of these sources' requests that came before `cutoff`, and says how many. Call it until that is none.
+pub fn expire(database: &mut Database, sources: &[String], cutoff: Millis) -> Result<usize> {
+    // Requests are numbered as they arrive, so the search ends at the first that is young enough.
+    let select = "SELECT seq, source FROM hookseal_refused WHERE seq < COALESCE(
+        (SELECT seq FROM hookseal_refused WHERE received_at >= $1 ORDER BY seq LIMIT 1), $2) ORDER BY seq";
+    let rows = database.read(|sql| sql.query(select, params![cutoff, i64::MAX]))?;
+    let old = rows.into_iter().map(|mut row| (row.salvage(), row.salvage())).filter(|(_, name)| sources.contains(name));
+    let seqs: Vec<i64> = old.map(|(seq, _)| seq).take(EXPIRED_AT_ONCE).collect();
+    if seqs.is_empty() { Ok(0) } else { remove(database, &seqs).map(|()| seqs.len()) }
 }
 
 pub fn count(database: &mut Database) -> Result<i64> {

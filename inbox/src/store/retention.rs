@@ -1,8 +1,9 @@
 //! Forgetting events that were delivered or cancelled long ago.
 
+use super::database::Database;
+use super::ids;
 use super::session::Commit;
 use super::sql::{Row, Statement, column, params};
-use super::{Database, ids};
 use crate::error::Result;
 use crate::time::Millis;
 

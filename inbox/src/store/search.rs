@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 
 use wildmatch::WildMatch;
 
+use super::database::Database;
 use super::inspect::{SUMMARY, Summary};
 use super::sql::{Statement, column, distinct, params};
-use super::{Database, State};
+use super::state::State;
 use crate::error::Result;
 use crate::time::Millis;
 

@@ -10,8 +10,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::Opener;
 use super::dialect::{Dialect, SQLITE};
+use super::opener::Opener;
 use super::sql::{Cell, Driver, Param, Row, Statement};
 use crate::error::{Error, Result};
 

@@ -7,10 +7,12 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
+use super::database::Database;
 use super::intake::{self, Receipt};
-use super::{Database, LARGE_BODY_BYTES, Location, Opener};
+use super::location::Location;
+use super::opener::Opener;
 use crate::error::{Error, Result};
-use crate::event::Event;
+use crate::event::{Event, LARGE_BODY_BYTES};
 
 const CHORE_INTERVAL: Duration = Duration::from_secs(1);
 

@@ -8,10 +8,13 @@ use std::{mem, thread};
 use tokio::sync::{Notify, Semaphore};
 use tokio::time::timeout;
 
+use super::database::Database;
 use super::intake::{Receipt, Saved};
-use super::{Database, LARGE_BODY_BYTES, Location, Opener, Worker};
+use super::location::Location;
+use super::opener::Opener;
+use super::worker::Worker;
 use crate::error::{Error, Result};
-use crate::event::Event;
+use crate::event::{Event, LARGE_BODY_BYTES};
 
 /// The most that waits for a commit, of small events and again of large ones.
 const ROOM_BYTES: usize = 32 * 1024 * 1024;

@@ -23,8 +23,8 @@ use tokio_postgres::Client;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::Type;
 
-use super::Opener;
 use super::dialect::{Dialect, POSTGRES};
+use super::opener::Opener;
 use super::sql::{Cell, Driver, Param, Row, Statement};
 use crate::error::{Error, Result};
 

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use crate::error::Result;
-use crate::event::Headers;
+use crate::event::{Headers, LARGE_BODY_BYTES};
+use crate::store::database::Database;
 use crate::store::session::{Commit, Session};
 use crate::store::sql::{Row, Statement, column, only, params};
-use crate::store::{Database, LARGE_BODY_BYTES};
 use crate::time::{Millis, millis};
 
 /// A lease outlasts the attempt's time-out by this much, for the commits before and after.

@@ -8,8 +8,8 @@ pub use lease::{Demand, Kind, Lease, Payload, Work, load, renew};
 pub use report::{Answer, Outcome, Report};
 pub use sources::{PAUSE_AFTER, Survey, survey};
 
-use super::Database;
 use super::activity::Happening;
+use super::database::Database;
 use super::session::Commit;
 use crate::error::Result;
 use crate::time::Millis;

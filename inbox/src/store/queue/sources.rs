@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::report::{Outcome, Report};
 use crate::error::Result;
-use crate::store::Database;
+use crate::store::database::Database;
 use crate::store::session::Commit;
 use crate::store::sql::{Row, Statement, column, distinct, params};
 use crate::time::{Millis, millis};

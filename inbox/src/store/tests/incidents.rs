@@ -114,6 +114,9 @@ fn only_the_latest_refused_requests_are_kept(place: &Place) {
     place.script(&format!("{as_if_huge} {} WHERE received_at >= 6", refused::MAX_BYTES));
     refused::save(&mut inbox.database, &[request(8)], 9).unwrap();
     assert_eq!(refused::count(&mut inbox.database).unwrap(), 2);
+    for (source, cutoff, expired) in [("mail", 9, 0), ("", 7, 0), ("", 8, 1), ("", 9, 1)] {
+        assert_eq!(refused::expire(&mut inbox.database, &[source.into()], cutoff).unwrap(), expired);
+    }
 }
 
 fn the_overview_counts_what_came_and_went(place: &Place) {

@@ -1,0 +1,84 @@
+"""Finding, replaying, cancelling and erasing events with the command."""
+
+import json
+import os
+import pty
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from harness import ROOT, SECRET, Reply, is_signed, until
+
+
+def typed(event_type, **fields):
+    return json.dumps({"type": event_type, **fields}).encode()
+
+
+@pytest.mark.stores
+def test_find_and_replay_what_a_bug_mishandled(serve, app):
+    inbox = serve()
+    for event_id, event_type in [("early", "invoice.paid"), ("a", "invoice.paid"), ("b", "user.made")]:
+        inbox.send(event_id, typed(event_type, order=f"100%_{event_id}"))
+        inbox.reaches(event_id, "delivered")
+    since = inbox.json("show", "a")["received_at"]
+    assert inbox.operate("list", "--limit", 1).stdout.split()[-2:] == ["b", "user.made"]
+    assert (inbox.ids("--until", since), inbox.ids("--until", "1h")) == (["early"], [])
+    assert (inbox.ids("--contains", "%_a"), inbox.ids("--contains", "1%a")) == (["a"], [])
+
+    filters = ["--since", since, "--type", "invoice.*"]
+    assert "Would replay 1 event." in inbox.operate("replay", *filters, "--dry-run").stdout
+    assert len(inbox.ids()) == 3
+    assert "Replayed 1 event" in inbox.operate("replay", *filters, input="").stdout
+    [replay] = until(lambda: app.arrivals[3:])
+    assert (replay.headers["hookseal-replay-of"], replay.body) == ("a", app.accepted["a"].body)
+    assert (inbox.json("show", "a")["replays"], is_signed(replay, SECRET)) == ([replay.id], True)
+
+
+@pytest.mark.parametrize("command", ["replay", "retry", "cancel", "erase"])
+def test_a_call_that_does_not_say_which_events_is_refused(new_inbox, command):
+    for flags in [(), ("--contains", ""), ("a", "--since", "1h"), ("--since", "1h", "--until", "2h"), ("--since", "9")]:
+        assert new_inbox().operate(command, *flags).returncode == 2, flags
+
+
+def test_only_a_terminal_is_asked(serve):
+    inbox = serve("--retry", "1h")
+    inbox.send("a")
+    terminal, its_device = pty.openpty()
+    for answer, code, state in [(b"\n", 1, "pending"), (b"Y\n", 0, "cancelled")]:
+        os.write(terminal, answer)
+        result = inbox.operate("cancel", "--state", "pending", stdin=its_device)
+        assert ("Really cancel 1 event?" in result.stderr, result.returncode) == (True, code)
+        assert inbox.json("show", "a")["state"] == state
+    assert "replay it" in inbox.operate("retry", "a").stderr
+    assert inbox.operate("erase", "a", "--yes", stdin=its_device).stdout == "Erased 1 event.\n"
+
+
+@pytest.mark.parametrize("padding", [0, 300_000])
+def test_erased_bytes_are_in_none_of_the_files(serve, app, store, padding):
+    def files_with(word):
+        return [path.name for path in Path(store.db).parent.iterdir() if word in path.read_bytes()]
+
+    app.answer = lambda arrival: Reply(500, {}, b"cannot take " + arrival.body)
+    inbox = serve("--retry", "1h", "--order-by", "who")
+    body = json.dumps({"who": "Ada-Private", "pad": "x" * padding, "end": "Ada-Private"}).encode()
+    inbox.send("a", body, **{"content-type": "text/Ada-Private"})
+    inbox.send("other", b"Bob-Stays")
+    answer = until(lambda: [it["answer"] for it in inbox.json("show", "a")["attempts"] if it["answer"]])[0]
+    assert answer.encode() == (b"cannot take " + body)[:1024]
+    inbox.operate("replay", "a")
+    assert files_with(b"Ada-Private")
+
+    assert inbox.operate("erase", "a", input="").stdout == "Erased 1 event.\n"
+    assert inbox.send("a", body) == 204
+    assert (files_with(b"Ada-Private"), bool(files_with(b"Bob-Stays"))) == ([], True)
+    assert [inbox.operate(*call).returncode for call in [("replay", "a"), ("show", "a", "--body")]] == [1, 1]
+    assert inbox.operate("erase", "--vacuum").stdout == "Rewrote the file.\n"
+
+
+def test_the_manual_s_commands_run(serve):
+    opening_table = (ROOT / "docs/inbox-incidents.md").read_text().split("\n\n")[1]
+    commands = re.findall(r"`hookseal inbox (.*?)`", opening_table)
+    inbox = serve("--retry", "1h")
+    inbox.send("ID")
+    assert [inbox.operate(*shlex.split(command), input="").returncode for command in commands] == [0] * 7
