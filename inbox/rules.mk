@@ -5,7 +5,7 @@ BENCHES += bench-inbox
 # Selecting the command too resolves features as its own build does, so nothing compiles twice.
 INBOX_CRATES := --locked -p hookseal-inbox -p hookseal-cli
 
-.PHONY: build-inbox test-inbox lint-inbox bench-inbox
+.PHONY: build-inbox test-inbox lint-inbox bench-inbox bench-inbox-scale build-inbox-bench
 
 build-inbox: build-cli
 
@@ -14,7 +14,12 @@ test-inbox: build-inbox $(call python_deps,tools) $(call python_deps,inbox) $(ca
 	cargo test $(INBOX_CRATES) --lib
 	HOOKSEAL_CLI=$(HOOKSEAL_CLI) $(PYTHON) -m pytest -q inbox/tests
 
+# Each layer may use only those before it.
+INBOX_LAYERS := error time crypto signals logging metrics schedule event store settings http forward upkeep receive \
+	scrape reload operate refused check console admin serve demo
+
 lint-inbox: $(call python_deps,tools) $(call python_deps,inbox) $(BUILD)/slow-flush-1000.so
+	$(PYTHON) scripts/check_layers.py inbox/src $(INBOX_LAYERS)
 	$(VENV)/bin/mypy --strict bench/inbox
 
 # FLUSH_DELAY_US=1000 makes each flush that much slower, for both receivers.
@@ -24,8 +29,14 @@ $(BUILD)/slow-flush-%.so: bench/inbox/slow_flush.c | rust
 	@mkdir -p $(@D)
 	cc -Wall -Wextra -Werror -shared -fPIC -DDELAY_US=$* -o $@ $<
 
-bench-inbox: rust $(call python_deps,inbox) $(SLOW_FLUSH)
-	@scripts/need wrk:wrk
+build-inbox-bench: rust $(call python_deps,inbox)
+	@scripts/need wrk:wrk postgresql
 	cargo build --locked --release -p hookseal-cli
 	@mkdir -p $(BUILD)
+
+bench-inbox: build-inbox-bench $(SLOW_FLUSH)
 	LD_PRELOAD=$(SLOW_FLUSH) $(PYTHON) bench/inbox/run.py $(TARGET)/release/hookseal $(BUILD)
+	$(PYTHON) bench/inbox/remote.py $(TARGET)/release/hookseal $(BUILD)
+
+bench-inbox-scale: build-inbox-bench
+	$(PYTHON) bench/inbox/scale.py $(TARGET)/release/hookseal $(BUILD)

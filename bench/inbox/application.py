@@ -21,7 +21,8 @@ class Sink(asyncio.Protocol):
 
 
 async def main() -> None:
-    server = await asyncio.get_running_loop().create_server(Sink, sock=socket.socket(fileno=int(sys.argv[1])))
+    listener = socket.socket(fileno=int(sys.argv[1]))
+    server = await asyncio.get_running_loop().create_server(Sink, sock=listener, backlog=4096)
     await server.serve_forever()
 
 

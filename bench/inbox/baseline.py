@@ -17,7 +17,7 @@ database.executescript("""
 app = FastAPI()
 
 
-@app.post("/")
+@app.post("/s0")
 async def receive(request: Request) -> Response:
     body = await request.body()
     try:

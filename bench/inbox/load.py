@@ -6,6 +6,8 @@ import json
 import os
 import subprocess
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,22 +27,37 @@ class Result(NamedTuple):
     p99_ms: float
 
 
-def sign_events(directory: Path) -> None:
+def signed_headers() -> dict[str, str]:
     """Ids are random, as most senders' are, which is the hard case for an index."""
-    now = int(time.time())
-    common = f"POST / HTTP/1.1|host: localhost|content-type: application/json|content-length: {len(BODY)}"
+    event_id, now = "evt_" + os.urandom(14).hex(), str(int(time.time()))
+    tag = base64.b64encode(hmac.digest(KEY, f"{event_id}.{now}.".encode() + BODY, "sha256")).decode()
+    return {"webhook-id": event_id, "webhook-timestamp": now, "webhook-signature": f"v1,{tag}"}
+
+
+def sign_events(directory: Path) -> None:
+    common = f"host: localhost|content-type: application/json|content-length: {len(BODY)}|"
     (directory / "body").write_bytes(BODY)
     with (directory / "heads").open("w") as heads:
         for _ in range(EVENTS):
-            event_id = "evt_" + os.urandom(14).hex()
-            tag = base64.b64encode(hmac.digest(KEY, f"{event_id}.{now}.".encode() + BODY, "sha256")).decode()
-            heads.write(f"{common}|webhook-id: {event_id}|webhook-timestamp: {now}|webhook-signature: v1,{tag}||\n")
+            heads.write(common + "".join(f"{name}: {value}|" for name, value in signed_headers().items()) + "|\n")
+    os.sync()
 
 
-def send_events(directory: Path, port: int) -> Result:
+def send_one(port: int) -> float:
+    """Gives the seconds until it was acknowledged."""
+    began = time.perf_counter()
+    with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+        connection.request("POST", "/s0", BODY, signed_headers())
+        if (status := connection.getresponse().status) != 204:
+            raise SystemExit(f"An event got {status}.")
+    return time.perf_counter() - began
+
+
+def send_events(directory: Path, port: int, sources: int = 1, rate: int = 0) -> Result:
+    """To /s0, /s1 and so on, in turn. With no rate, as fast as they are taken."""
     script = Path(__file__).with_name("send.lua")
     command = f"wrk --threads 1 --connections {CONNECTIONS} --duration {SECONDS} --timeout 30 --script".split()
-    command += [str(script), f"http://127.0.0.1:{port}/", "--", "heads", "body"]
+    command += [str(script), f"http://127.0.0.1:{port}/", "--", "heads", "body", str(sources), str(rate)]
     output = subprocess.run(command, cwd=directory, check=True, stdout=subprocess.PIPE, text=True).stdout
     result = json.loads(output.splitlines()[-1])
     if result.pop("errors"):
