@@ -2,9 +2,12 @@
 
 use std::path::{self, Path};
 
+use super::database::Database;
+use super::location::Location;
+use super::opener::Opener;
+use super::schema;
 use super::session::Session;
 use super::sql::{column, only, params};
-use super::{Database, Location, Opener, schema};
 use crate::error::{Error, Result};
 
 const UNUSABLE_TABLES: &str = "SELECT tablename::text FROM pg_tables

@@ -1,5 +1,4 @@
 //! The store. Its rules are written once, in SQL that both databases run; a driver only carries statements.
-#![allow(dead_code, unused_imports)]
 
 pub mod actions;
 mod activity;
