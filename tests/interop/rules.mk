@@ -17,7 +17,7 @@ $(INTEROP_MODULES): tests/interop/package-lock.json | node
 	cd tests/interop && npm ci --silent --ignore-scripts --no-audit --no-fund
 
 test-interop-python: build-python $(call python_deps,tools) $(INTEROP_SITE)/.installed
-	PYTHONPATH=$(INTEROP_SITE) $(PYTHON) -m pytest -q tests/interop
+	PYTHONPATH=$(INTEROP_SITE) $(PYTHON) -m pytest -q --disable-warnings tests/interop
 
 test-interop-node: build-node $(INTEROP_MODULES)
 	node --test tests/interop/*.test.mjs

@@ -141,18 +141,13 @@ ORB = orb.Orb(api_key="key", webhook_secret=SECRET).webhooks
 
 SDKS = {
     "adyen-platform": Sdk(
-        lambda headers, body: Adyen.util.is_valid_hmac_payload(headers["HmacSignature"], HEX_SECRET, body),
-        sign=lambda body, _: {"HmacSignature": Adyen.util.generate_payload_sig(body, HEX_SECRET).decode()},
+        lambda headers, body: Adyen.util.is_valid_hmac_payload(headers["HmacSignature"], HEX_SECRET, body.encode()),
+        sign=lambda body, _: {"HmacSignature": Adyen.util.generate_payload_sig(body.encode(), HEX_SECRET).decode()},
         has_id=False,
         secret=HEX_SECRET,
     ),
     "box": Sdk(
-        # Its SDK wants these two constants, which say nothing that the signature does not.
-        lambda headers, body: BoxWebhooks.validate_message(
-            body,
-            {"box-signature-version": "1", "box-signature-algorithm": "HmacSHA256", **dict(headers.items(lower=True))},
-            SECRET,
-        ),
+        lambda headers, body: BoxWebhooks.validate_message(body, dict(headers.items(lower=True)), SECRET),
         sign=box_signs,
     ),
     "cashfree": Sdk(cashfree_checks, has_id=False),
