@@ -40,6 +40,7 @@ lint-php:
 bench-php: build-servers-php
 	@mkdir -p $(BUILD)/bench
 	$(PHP) -d opcache.enable_cli=1 -d memory_limit=-1 bench/php/bench.php >$(BUILD)/bench/php.jsonl
+	$(PHP) bench/php/fpm.php >>$(BUILD)/bench/php.jsonl
 
 soak-php: build-php
 	$(PHP) bench/php/soak.php

@@ -178,6 +178,14 @@ typedef struct hookseal_error {
 } hookseal_error;
 
 /**
+ * Either result of a verification, in one place.
+ */
+typedef struct hookseal_verdict {
+  struct hookseal_delivery delivery;
+  struct hookseal_error error;
+} hookseal_verdict;
+
+/**
  * Why a request does or does not verify.
  */
 typedef struct hookseal_explanation {
@@ -497,6 +505,19 @@ enum hookseal_status hookseal_verify_packed(const struct hookseal_verifier *veri
                                             size_t options_len,
                                             struct hookseal_delivery *delivery,
                                             struct hookseal_error *error);
+
+/**
+ * hookseal_verify_packed with no options, for an FFI that pays for each argument. Only when verified does it write
+ * verdict->delivery and return that delivery's id, which may be empty. Otherwise it writes verdict->error and
+ * returns null.
+ */
+const char *hookseal_verified_id(const struct hookseal_verifier *verifier,
+                                 const char *headers,
+                                 size_t headers_len,
+                                 const char *body,
+                                 size_t body_len,
+                                 int64_t now,
+                                 struct hookseal_verdict *verdict);
 
 /**
  * Tries the usual mistakes, for a person who is debugging. HOOKSEAL_OK here means only that there is an explanation.

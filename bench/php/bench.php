@@ -4,40 +4,10 @@ declare(strict_types=1);
 
 // Prints one measurement a line.
 
-use Hookseal\Tests\Fpm;
 use Hookseal\Verifier;
 
 require __DIR__ . '/common.php';
 require __DIR__ . '/hand_written.php';
-require __DIR__ . '/../../bindings-php/tests/Fpm.php';
-
-function nanoseconds_each(Closure $run, int $calls): float
-{
-    $start = hrtime(true);
-    for ($call = 0; $call < $calls; $call++) {
-        $run() || throw new LogicException('Wrong answer');
-    }
-    return (hrtime(true) - $start) / $calls;
-}
-
-/** Each contender's best round, of many that last about 2 ms and take turns. */
-function race(Closure ...$contenders): array
-{
-    $best = array_map(fn ($run) => nanoseconds_each($run, 1), $contenders);
-    for ($end = microtime(true) + 2; microtime(true) < $end;) {
-        foreach ($contenders as $name => $run) {
-            $best[$name] = min($best[$name], nanoseconds_each($run, (int) ceil(2e6 / $best[$name])));
-        }
-    }
-    return $best;
-}
-
-function report(string $case, int $size, array $times): void
-{
-    foreach ($times as $contender => $ns) {
-        echo json_encode(['language' => 'php', ...compact('case', 'size', 'contender'), 'ns' => round($ns)]), "\n";
-    }
-}
 
 $secret = REQUEST['secret'];
 $key = key_of($secret);
@@ -73,6 +43,8 @@ report('one_line', 256, race(
 $forged = headers_for(Hookseal\generate_secret(), $body);
 report('refusal', 256, race(
     hookseal: fn () => is_refused($verifier, $forged, $body),
+    hookseal_receive: fn () => $verifier->receive($forged, $body)->error,
+    hookseal_one_line: fn () => !Hookseal\verify_webhook($secret, $forged, $body),
     stdlib: fn () => !verify_by_hand($key, $forged, $body),
 ));
 
@@ -89,11 +61,3 @@ $start = fn (string $code) => fn () => proc_close(
 ) === 0;
 $starts = race(empty: $start(';'), used: $start("require 'vendor/autoload.php'; new Hookseal\\Verifier('$secret');"));
 report('import', 0, ['hookseal' => max(0, $starts['used'] - $starts['empty'])]);
-
-$preloaded = new Fpm(__DIR__ . '/web.php', ['HOOKSEAL_SECRET' => $secret]);
-$plain = new Fpm(__DIR__ . '/web.php', ['HOOKSEAL_SECRET' => $secret, 'PHP_SETTINGS' => 'ffi.enable=true']);
-report('fpm_request', 256, race(
-    hookseal: fn () => $preloaded->post($headers, $body)[0] === 204,
-    hookseal_not_preloaded: fn () => $plain->post($headers, $body)[0] === 204,
-    stdlib: fn () => $preloaded->post($headers, $body, '/stdlib')[0] === 204,
-));

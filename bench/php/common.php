@@ -30,3 +30,31 @@ function process_bytes(string $field): int
 {
     return 1024 * (int) explode("$field:", file_get_contents('/proc/self/status'))[1];
 }
+
+function nanoseconds_each(Closure $run, int $calls): float
+{
+    $start = hrtime(true);
+    for ($call = 0; $call < $calls; $call++) {
+        $run() || throw new LogicException('Wrong answer');
+    }
+    return (hrtime(true) - $start) / $calls;
+}
+
+/** Each contender's best round, of many that last about 2 ms and take turns. */
+function race(Closure ...$contenders): array
+{
+    $best = array_map(fn ($run) => nanoseconds_each($run, 1), $contenders);
+    for ($end = microtime(true) + 2; microtime(true) < $end;) {
+        foreach ($contenders as $name => $run) {
+            $best[$name] = min($best[$name], nanoseconds_each($run, (int) ceil(2e6 / $best[$name])));
+        }
+    }
+    return $best;
+}
+
+function report(string $case, int $size, array $times): void
+{
+    foreach ($times as $contender => $ns) {
+        echo json_encode(['language' => 'php', ...compact('case', 'size', 'contender'), 'ns' => round($ns)]), "\n";
+    }
+}

@@ -30,6 +30,13 @@ pub struct hookseal_delivery {
     pub id: [c_char; 1025],
 }
 
+/// Either result of a verification, in one place.
+#[repr(C)]
+pub struct hookseal_verdict {
+    pub delivery: hookseal_delivery,
+    pub error: hookseal_error,
+}
+
 /// Why a request does or does not verify.
 #[repr(C)]
 pub struct hookseal_explanation {

@@ -8,8 +8,8 @@ use hookseal_core::{Context, Error, Verifier, host};
 use crate::config::{construct, hookseal_config};
 use crate::input::{Pairs, bytes, free, handle, hookseal_pair, listed, packed, text};
 use crate::output::{
-    hookseal_delivery, hookseal_error, hookseal_explanation, hookseal_text, write_delivery, write_explanation,
-    write_text,
+    hookseal_delivery, hookseal_error, hookseal_explanation, hookseal_text, hookseal_verdict, write_delivery,
+    write_explanation, write_text,
 };
 use crate::report::report;
 use crate::status::hookseal_status;
@@ -189,6 +189,42 @@ pub unsafe extern "C" fn hookseal_verify_packed(
             Request::read(verifier, packed(headers, headers_len), body, body_len, now, packed(options, options_len))?
                 .verify(delivery)
         })
+    }
+}
+
+/// hookseal_verify_packed with no options, for an FFI that pays for each argument. Only when verified does it write
+/// verdict->delivery and return that delivery's id, which may be empty. Otherwise it writes verdict->error and
+/// returns null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hookseal_verified_id(
+    verifier: *const hookseal_verifier,
+    headers: *const c_char,
+    headers_len: usize,
+    body: *const c_char,
+    body_len: usize,
+    now: i64,
+    verdict: *mut hookseal_verdict,
+) -> *const c_char {
+    if verdict.is_null() {
+        return ptr::null();
+    }
+    unsafe {
+        let (delivery, error) = (&raw mut (*verdict).delivery, &raw mut (*verdict).error);
+        match hookseal_verify_packed(
+            verifier,
+            headers,
+            headers_len,
+            body,
+            body_len,
+            now,
+            ptr::null(),
+            0,
+            delivery,
+            error,
+        ) {
+            hookseal_status::HooksealOk => (&raw const (*delivery).id).cast(),
+            _ => ptr::null(),
+        }
     }
 }
 

@@ -54,6 +54,14 @@ int main(void) {
     assert(serve(verifier, "", "", HOOKSEAL_STREAM_CONSUMED) == HOOKSEAL_BODY_CONSUMED && answer.status == 500);
     assert(serve(verifier, "2", "{}", 99) == HOOKSEAL_INVALID_ARGUMENT && answer.status == 500);
 
+    hookseal_verdict verdict;
+    char block[8 + 14 + 65] = {14, 0, 0, 0, 64};
+    sprintf(block + 8, "Acme-Signature%s", signature);
+    assert(hookseal_verified_id(verifier, block, sizeof block - 1, TEXT("{}"), NOW, &verdict) == verdict.delivery.id);
+    assert(!hookseal_verified_id(verifier, block, sizeof block - 1, TEXT("{}"), NOW, NULL));
+    assert(!hookseal_verified_id(verifier, block, sizeof block - 1, TEXT("[]"), NOW, &verdict));
+    assert(verdict.error.status == HOOKSEAL_SIGNATURE_MISMATCH);
+
     hookseal_signer_free(signer);
     hookseal_verifier_free(verifier);
     hookseal_config_free(config);

@@ -12,6 +12,8 @@ use Hookseal\Internal\Library;
 use Hookseal\Internal\Picker;
 use SensitiveParameter;
 
+use function array_diff_key;
+use function is_array;
 use function is_string;
 use function strlen;
 
@@ -23,6 +25,7 @@ use function strlen;
 final class Verifier
 {
     private readonly Handle $handle;
+    private readonly Library $library;
     private readonly bool $signsBody;
     private readonly Picker $picker;
 
@@ -56,7 +59,8 @@ final class Verifier
             'challenge' => $challenge,
             ...$unknown,
         ]);
-        $this->signsBody = $this->handle->library->receiving->hookseal_body_signed($this->handle->pointer);
+        $this->library = $this->handle->library;
+        $this->signsBody = $this->library->receiving->hookseal_body_signed($this->handle->pointer);
     }
 
     /**
@@ -76,25 +80,51 @@ final class Verifier
         ?string $url = null,
         ?string $method = null,
     ): Delivery {
-        $picker = $this->picker ??= new Picker($this->handle, $this->handle->library->others());
-        $block = $picker->packed($headers);
+        $library = $this->library;
+        $picker = $this->picker ??= new Picker($this->handle, $library->others());
+        if (!is_array($headers) || !is_string($body) || $url !== null || $method !== null) {
+            [$block, $headers] = [$picker->packed($headers), null];
+            $body = Convert::body($body);
+            $options = Convert::packed(['url' => $url, 'method' => $method]);
+            $library->check($picker->ffi->hookseal_verify_packed(
+                $this->handle->pointer,
+                $block,
+                strlen($block),
+                $body,
+                strlen($body),
+                Convert::seconds($now),
+                $options,
+                strlen($options),
+                $library->deliveryOut,
+                $library->errorOut,
+            ));
+            return $library->delivery($body, $this->signsBody);
+        }
+
+        // The usual call. With a small body PHP's own steps take most of the time, so it has as few as will do.
+        $block = '';
+        $starts = $picker->starts;
+        foreach (array_diff_key($headers, $picker->ignored) as $name => $value) {
+            if (is_string($value) && $start = $starts[$name][strlen($value)] ?? null) {
+                $block .= $start . $value;
+            } else {
+                $block .= $picker->packAndRemember($name, $value);
+            }
+        }
         $headers = null;
-        $body = is_string($body) ? $body : Convert::body($body);
-        $options = $url === null && $method === null ? '' : Convert::packed(['url' => $url, 'method' => $method]);
-        $library = $this->handle->library;
-        $status = $picker->ffi->hookseal_verify_packed(
+        $id = $picker->ffi->hookseal_verified_id(
             $this->handle->pointer,
             $block,
             strlen($block),
             $body,
             strlen($body),
             $now === null ? Clock::now() : Convert::seconds($now),
-            $options,
-            strlen($options),
-            $library->deliveryOut,
-            $library->errorOut,
-        );
-        return $status === Library::OK ? $library->delivery($body, $this->signsBody) : throw $library->error();
+            $library->verdictOut,
+        ) ?? throw $library->error();
+        $found = $library->delivery;
+        $timestamp = $found->has_timestamp ? $found->timestamp : null;
+        $id = $id === '' ? null : $id;
+        return new Delivery($id, $timestamp, $found->key_index, $found->id_signed, $body, $this->signsBody);
     }
 
     /**
@@ -112,11 +142,11 @@ final class Verifier
         ?string $url = null,
         ?string $method = null,
     ): Outcome {
-        $library = $this->handle->library;
+        $library = $this->library;
         $this->picker ??= new Picker($this->handle, $library->others());
         [$block, $headers] = [$this->picker->packed($headers), null];
         $body = Convert::body($body);
-        $options = Convert::packed(['url' => $url, 'method' => $method]);
+        $options = $url === null && $method === null ? '' : Convert::packed(['url' => $url, 'method' => $method]);
         return $library->outcome($this->picker->ffi->hookseal_receive_packed(
             $this->handle->pointer,
             $block,
@@ -149,7 +179,7 @@ final class Verifier
         [$block, $headers] = [Convert::packed($headers), null];
         $body = Convert::body($body);
         $options = Convert::packed(['url' => $url, 'method' => $method]);
-        $library = $this->handle->library;
+        $library = $this->library;
         $found = $library->others()->new('hookseal_explanation');
         $library->check($library->others()->hookseal_explain_packed(
             $this->handle->pointer,
@@ -169,7 +199,7 @@ final class Verifier
     /** The value of the response header that answers a Standard Webhooks endpoint challenge. */
     public function challengeResponse(string $challenge): string
     {
-        $library = $this->handle->library;
+        $library = $this->library;
         return $library->text(fn (FFI\CData $response): int => $library->others()->hookseal_challenge_response(
             $this->handle->pointer,
             $challenge,

@@ -16,6 +16,7 @@ final class DeclarationsTest extends TestCase
         $plainer = [
             '/struct \w+ \{/' => 'struct {',
             '/(const )?struct \w+ \*+|uint64_t \*/' => 'void *',
+            '/struct (?=hookseal_)/' => '',
             '/enum hookseal_(status|kind)/' => 'int',
             '/\w+(?=[,)])(?<!\(void)/' => '',
         ];

@@ -18,6 +18,7 @@ final class Declarations
         typedef struct {
             int64_t timestamp; size_t key_index; size_t id_len; bool has_timestamp; bool id_signed; char id[1025];
         } hookseal_delivery;
+        typedef struct { hookseal_delivery delivery; hookseal_error error; } hookseal_verdict;
         typedef struct { uint16_t status; char headers[1024]; size_t body_len; char body[2048]; } hookseal_answer;
         void *hookseal_config_new(void);
         void hookseal_config_add_secret(void *, const char *, size_t);
@@ -39,6 +40,7 @@ final class Declarations
         bool hookseal_reads_header(void *, const char *, size_t);
         int hookseal_verify_packed(void *, const char *, size_t, const char *, size_t, int64_t, const char *, size_t,
             void *, void *);
+        const char *hookseal_verified_id(void *, const char *, size_t, const char *, size_t, int64_t, void *);
         int hookseal_verify_webhook_packed(const char *, size_t, const char *, size_t, const char *, size_t, int64_t);
         int hookseal_receive_packed(void *, const char *, size_t, const char *, size_t, int64_t, const char *, size_t,
             void *, void *, void *);

@@ -13,7 +13,6 @@ use Symfony\Component\HttpFoundation\Request;
 
 use function is_string;
 use function pack;
-use function str_starts_with;
 use function strlen;
 
 /**
@@ -43,10 +42,11 @@ final class Incoming
 
     public static function fromGlobals(): self
     {
-        // Most of $_SERVER is the environment.
+        // Most of $_SERVER is the environment. Headers start with HTTP_ or CONTENT_.
         $packedHeaders = '';
         foreach ($_SERVER as $name => $value) {
-            if (is_string($value) && (str_starts_with("$name", 'HTTP_') || str_starts_with("$name", 'CONTENT_'))) {
+            $initial = $name[0] ?? '';
+            if (($initial === 'H' || $initial === 'C') && is_string($value)) {
                 $packedHeaders .= pack('VV', strlen($name), strlen($value)) . $name . $value;
             }
         }

@@ -34,11 +34,13 @@ final class Library
 
     private static ?self $loaded = null;
 
+    public readonly CData $verdictOut;
     public readonly CData $deliveryOut;
     public readonly CData $answerOut;
     public readonly CData $errorOut;
     public readonly CData $number;
-    private readonly CData $delivery;
+    public readonly CData $delivery;
+    private readonly CData $verdict;
     private readonly CData $answer;
     private readonly CData $error;
     private readonly FFI $others;
@@ -49,9 +51,10 @@ final class Library
     /** @param FFI $receiving Has Declarations::RECEIVING. */
     private function __construct(public readonly FFI $receiving)
     {
-        $this->deliveryOut = FFI::addr($this->delivery = $receiving->new('hookseal_delivery'));
+        $this->verdictOut = FFI::addr($this->verdict = $receiving->new('hookseal_verdict'));
+        $this->deliveryOut = FFI::addr($this->delivery = $this->verdict->delivery);
+        $this->errorOut = FFI::addr($this->error = $this->verdict->error);
         $this->answerOut = FFI::addr($this->answer = $receiving->new('hookseal_answer'));
-        $this->errorOut = FFI::addr($this->error = $receiving->new('hookseal_error'));
         $this->number = $receiving->new('uint64_t[1]');
     }
 

@@ -26,10 +26,10 @@ final class Picker
     private const LONGEST_REMEMBERED_NAME = 128;
 
     /** @var array<string, array<int, string>> By name and length: what is packed ahead of a header's value. */
-    private array $starts = [];
+    public array $starts = [];
 
     /** @var array<string, true> The names met so far that the provider does not read. */
-    private array $ignored = [];
+    public array $ignored = [];
 
     /** @param FFI $ffi Library::others(), at hand for the call that takes the headers. */
     public function __construct(private readonly Handle $verifier, public readonly FFI $ffi)
@@ -47,7 +47,7 @@ final class Picker
         return $block;
     }
 
-    private function packAndRemember(mixed $name, #[SensitiveParameter] mixed $value): string
+    public function packAndRemember(mixed $name, #[SensitiveParameter] mixed $value): string
     {
         if (!is_string($name)) {
             return Convert::packed([$value]);

@@ -9,13 +9,14 @@ require 'Symfony/Bundle/FrameworkBundle/autoload.php';
 require 'bindings-php/tests/SymfonyKernel.php';
 require __DIR__ . '/WebhookController.php';
 
-/** The page's own services.yaml, and the route that it names. */
+/** The page's own services.yaml under a new application's defaults, and the route that it names. */
 final class DocsKernel extends Hookseal\Tests\SymfonyKernel
 {
     public function __construct()
     {
         preg_match('/^```yaml\n(.*?)^```/ms', file_get_contents('docs/frameworks-php.md'), $block);
-        file_put_contents(__DIR__ . '/services.yaml', $block[1]);
+        $defaults = "services:\n    _defaults: { autowire: true, autoconfigure: true }";
+        file_put_contents(__DIR__ . '/services.yaml', str_replace('services:', $defaults, $block[1]));
         parent::__construct(
             __DIR__,
             fn ($container) => $container->import(__DIR__ . '/services.yaml'),
