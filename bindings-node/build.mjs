@@ -29,7 +29,7 @@ function run(command, args) {
  * @returns {string} the library's path
  */
 function compile(...args) {
-  const build = ["build", "--locked", "--release", "-p", "hookseal-node", "--message-format=json-render-diagnostics"];
+  const build = ["build", "--locked", "-p", "hookseal-node", "--message-format=json-render-diagnostics"];
   const messages = run("cargo", [...build, ...args])
     .trim()
     .split("\n")
@@ -52,13 +52,14 @@ function place(name, content) {
 
 function placeNative() {
   const libc = /^host: .*-musl/m.test(run("rustc", ["-vV"])) ? "-musl" : "";
-  place(`native/hookseal.${process.platform}-${process.arch}${libc}.node`, readFileSync(compile()));
+  place(`native/hookseal.${process.platform}-${process.arch}${libc}.node`, readFileSync(compile("--release")));
 }
 
-function placeWasm(file = compile("--target", WASM_TARGET)) {
+function placeWasm(file = compile("--profile", "npm-wasm", "--target", WASM_TARGET)) {
   const bytes = readFileSync(file);
   place("wasm/hookseal.wasm", bytes);
-  place("wasm/inline.cjs", `module.exports = "${bytes.toString("base64")}";\n`);
+  // In the package's tarball hex is smaller than base64, whose digits cut across the bytes that repeat.
+  place("wasm/inline.cjs", `module.exports = "${bytes.toString("hex")}";\n`);
 }
 
 const [part, file] = process.argv.slice(2);

@@ -30,8 +30,8 @@ build-node: rust node
 	node bindings-node/build.mjs native
 
 build-wasm: rust node
-	scripts/cross-cargo $(WASM_TARGET) build --locked --release -p hookseal-node
-	node bindings-node/build.mjs wasm $(BUILD)/cross/$(WASM_TARGET)/release/hookseal_node.wasm
+	scripts/cross-cargo $(WASM_TARGET) build --locked --profile npm-wasm -p hookseal-node
+	node bindings-node/build.mjs wasm $(BUILD)/cross/$(WASM_TARGET)/npm-wasm/hookseal_node.wasm
 
 build-node-panic: rust
 	cargo build --locked -p hookseal-node --features test-panic
@@ -48,7 +48,8 @@ test-node: build-node build-node-panic $(NODE_TOOLS)
 	PANIC_NATIVE=$(TARGET)/debug/libhookseal_node.$(if $(filter Darwin,$(shell uname)),dylib,so) node $(NODE_TEST)
 
 test-wasm: build-wasm build-wasm-panic $(NODE_TOOLS)
-	PANIC_WASM=$(BUILD)/cross/$(WASM_TARGET)/debug/hookseal_node.wasm node --no-addons $(NODE_TEST)
+	PANIC_WASM=$(BUILD)/cross/$(WASM_TARGET)/debug/hookseal_node.wasm node --no-addons $(NODE_TEST) \
+		bindings-node/test/lent-hmac.mjs
 
 lint-node: rust $(NODE_TOOLS)
 	scripts/cross-cargo $(WASM_TARGET) clippy --locked -p hookseal-node -- -D warnings

@@ -5,8 +5,8 @@ import api from "./lib/api.cjs";
 import wasm from "./lib/wasm.cjs";
 
 // A Worker has this only with nodejs_compat.
-const createHmac = globalThis.process?.getBuiltinModule?.("node:crypto")?.createHmac;
-const hookseal = api.createApi(() => wasm.wasmBackend(compiled, createHmac));
+const nodeCrypto = globalThis.process?.getBuiltinModule?.("node:crypto");
+const hookseal = api.createApi(() => wasm.wasmBackend(compiled, nodeCrypto));
 
 export const {
   ConfigError,

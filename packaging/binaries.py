@@ -21,10 +21,10 @@ def run_for(target: str, *command: str | Path, static: bool = False) -> None:
     subprocess.run([*wrapper, *map(str, command)], cwd=ROOT, env=variables, check=True)
 
 
-def compile_crate(crate: str, target: str, folder: Path = LIBRARIES) -> Path:
-    options = ["--quiet", "--locked", "--release", f"--target={target}", f"--target-dir={folder}"]
+def compile_crate(crate: str, target: str, folder: Path = LIBRARIES, profile: str = "release") -> Path:
+    options = ["--quiet", "--locked", f"--profile={profile}", f"--target={target}", f"--target-dir={folder}"]
     run_for(target, "cargo", "build", *options, "-p", crate, static=folder == COMMAND)
-    return folder / target / "release"
+    return folder / target / profile
 
 
 def compile_wheel(platform: Platform, out: Path) -> Path:

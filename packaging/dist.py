@@ -96,7 +96,8 @@ def npm(job: Job) -> None:
 
     for platform, library in job.libraries("hookseal-node", "hookseal_node").items():
         copy(library, package / native / f"hookseal.{platform.node_name}.node")
-    run("node", "bindings-node/build.mjs", "wasm", compile_crate("hookseal-node", WASM) / "hookseal_node.wasm")
+    module = compile_crate("hookseal-node", WASM, profile="npm-wasm") / "hookseal_node.wasm"
+    run("node", "bindings-node/build.mjs", "wasm", module)
     copy(ROOT / wasm, package / wasm)
 
     del manifest["scripts"]

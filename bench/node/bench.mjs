@@ -1,7 +1,7 @@
 // Prints one line of JSON for each measurement.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { createHmac } from "node:crypto";
+import { createHmac, hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 
 import * as octokit from "@octokit/webhooks-methods";
@@ -22,8 +22,8 @@ const NO_JSON = { jsonParse: false };
 
 const key = decodeKey(secret);
 const verifier = new Verifier(secret);
-const onWasm = (hostsHmac) => new (createApi(() => wasmBackend(compiled, hostsHmac)).Verifier)(secret);
-const [wasmVerifier, wasmAloneVerifier] = [onWasm(createHmac), onWasm()];
+const onWasm = (nodeCrypto) => new (createApi(() => wasmBackend(compiled, nodeCrypto)).Verifier)(secret);
+const [wasmVerifier, wasmAloneVerifier] = [onWasm({ createHmac, hash }), onWasm()];
 const library = new Webhook(secret);
 
 /** The headers are built as node:http builds req.headers, by adding to an object. */

@@ -1,7 +1,7 @@
 "use strict";
 
 /** @import { Backend, Handle } from "./internal.cjs" */
-/** @typedef {typeof import("node:crypto").createHmac} CreateHmac */
+/** @typedef {Pick<typeof import("node:crypto"), "createHmac" | "hash">} NodeCrypto */
 
 const { Frame, HEAD_BYTES, NO_BYTES } = require("./frame.cjs");
 
@@ -10,14 +10,13 @@ const KEPT_MEMORY_BYTES = 16 * 1024 * 1024;
 const KEY_BYTES = 64;
 
 const encoder = new TextEncoder();
-const decoder = new TextDecoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 class Instance {
   /** @type {any} */
   #exports;
   #buffer = new ArrayBuffer(0);
   #memory = NO_BYTES;
-  #words = new Uint32Array(0);
   /** @type {string | null} */
   #reply = null;
   /** @type {Handle | undefined} */
@@ -25,31 +24,34 @@ class Instance {
 
   /**
    * @param {WebAssembly.Module} compiled
-   * @param {CreateHmac | undefined} createHmac
+   * @param {NodeCrypto | undefined} nodeCrypto
    */
-  constructor(compiled, createHmac) {
+  constructor(compiled, nodeCrypto) {
     /** @type {(start: number, length: number) => Uint8Array<ArrayBuffer>} */
     const bytesAt = (start, length) => new Uint8Array(this.#current().#buffer, start >>> 0, length);
+    const lent = /** @type {NodeCrypto} */ (nodeCrypto);
     const host = {
       now: () => Date.now() / 1000,
       /** @type {(start: number, length: number) => unknown} */
       random: (start, length) => crypto.getRandomValues(bytesAt(start, length)),
       /** @type {(start: number, length: number) => unknown} */
       reply: (start, length) => (this.#reply = decoder.decode(bytesAt(start, length))),
+      /** @type {(start: number, length: number, normal: number, room: number) => number} */
+      normalize: (start, length, normal, room) =>
+        encoder.encodeInto(decoder.decode(bytesAt(start, length)).normalize("NFKD"), bytesAt(normal, room)).written,
+      /** @type {(start: number, length: number, digest: number) => void} */
+      sha256: (start, length, digest) =>
+        this.#writeDigest(digest, lent.hash("sha256", bytesAt(start, length), "binary")),
       /** @type {(key: number, parts: number, count: number, tag: number) => void} */
       hmac: (key, parts, count, tag) => {
-        const hmac = /** @type {CreateHmac} */ (createHmac)("sha256", bytesAt(key, KEY_BYTES));
-        for (let word = parts >>> 2; word < (parts >>> 2) + 2 * count; word += 2) {
-          hmac.update(bytesAt(this.#words[word], this.#words[word + 1]));
-        }
-        // As text, which needs no memory of its own as a Buffer does.
-        const digest = hmac.digest("binary");
-        for (let index = 0; index < digest.length; index++)
-          this.#memory[(tag >>> 0) + index] = digest.charCodeAt(index);
+        const hmac = lent.createHmac("sha256", bytesAt(key, KEY_BYTES));
+        const spans = new Uint32Array(this.#current().#buffer, parts >>> 0, 2 * count);
+        for (let index = 0; index < spans.length; index += 2) hmac.update(bytesAt(spans[index], spans[index + 1]));
+        this.#writeDigest(tag, hmac.digest("binary"));
       },
     };
     this.#exports = new WebAssembly.Instance(compiled, { host }).exports;
-    this.#exports.start(createHmac !== undefined);
+    this.#exports.start(nodeCrypto?.hash !== undefined);
   }
 
   /** All of the instance's memory. */
@@ -62,7 +64,6 @@ class Instance {
     if (this.#memory.length === 0) {
       this.#buffer = this.#exports.memory.buffer;
       this.#memory = new Uint8Array(this.#buffer);
-      this.#words = new Uint32Array(this.#buffer);
     }
     return this;
   }
@@ -90,6 +91,15 @@ class Instance {
   }
 
   /**
+   * @param {number} start
+   * @param {string} digest a character for each byte, which is faster to make than a Buffer
+   */
+  #writeDigest(start, digest) {
+    const { memory } = this;
+    for (let index = 0; index < digest.length; index++) memory[(start >>> 0) + index] = digest.charCodeAt(index);
+  }
+
+  /**
    * @param {Uint8Array} frame
    * @param {Uint8Array} body
    */
@@ -105,23 +115,23 @@ class Instance {
 
 /**
  * @param {WebAssembly.Module} compiled
- * @param {CreateHmac} [createHmac] the host's, which can use the processor's SHA instructions
+ * @param {NodeCrypto} [nodeCrypto] the host's, which can use the processor's SHA instructions
  * @returns {Backend}
  */
-function wasmBackend(compiled, createHmac) {
+function wasmBackend(compiled, nodeCrypto) {
   /** @type {Instance | undefined} */
   let instance;
 
   /** @param {(instance: Instance) => string | null} use */
   function guarded(use) {
-    instance ??= new Instance(compiled, createHmac);
+    instance ??= new Instance(compiled, nodeCrypto);
     try {
       const reply = use(instance);
       if (instance.memory.length > KEPT_MEMORY_BYTES) instance = undefined;
       return reply;
     } catch {
       // A panic traps without unwinding, which leaves the instance unfit for another call.
-      instance = new Instance(compiled, createHmac);
+      instance = new Instance(compiled, nodeCrypto);
       const frame = new Frame().write("internal", 0, []);
       return instance.call(null, frame.bytes, frame.length, NO_BYTES);
     }

@@ -3,6 +3,8 @@
 
 mod calls;
 mod frame;
+#[cfg(target_family = "wasm")]
+mod lent;
 #[cfg(not(target_family = "wasm"))]
 pub mod native;
 mod reply;

@@ -6,18 +6,14 @@ use std::cell::RefCell;
 use hookseal::host::{self, System};
 
 use crate::calls::{self, Subject};
+use crate::lent;
 
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
     safe fn now() -> f64;
     safe fn random(bytes: *mut u8, length: usize);
     safe fn reply(text: *const u8, length: usize);
-    /// Each of the `count` parts is an address and a length.
-    safe fn hmac(key: &[u8; 64], parts: *const [usize; 2], count: usize, tag: &mut [u8; 32]);
 }
-
-/// Below this, a call to the host takes longer than the portable hash.
-const LENT_FROM_BYTES: usize = 512;
 
 thread_local! {
     /// A frame, then a body.
@@ -26,21 +22,12 @@ thread_local! {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn start(host_has_hmac: bool) {
+extern "C" fn start(host_has_sha256: bool) {
     host::install_system(System { now: || now() as i64, random: |bytes| random(bytes.as_mut_ptr(), bytes.len()) });
-    if host_has_hmac {
-        host::lend_hmac(hosts_tag);
+    host::lend_nfkd(lent::nfkd);
+    if host_has_sha256 {
+        host::lend_hmac(lent::hmac_sha256);
     }
-}
-
-fn hosts_tag(key: &[u8; 64], parts: &[&[u8]]) -> Option<[u8; 32]> {
-    if parts.iter().map(|part| part.len()).sum::<usize>() < LENT_FROM_BYTES {
-        return None;
-    }
-    let spans: Vec<_> = parts.iter().map(|part| [part.as_ptr().expose_provenance(), part.len()]).collect();
-    let mut tag = [0; 32];
-    hmac(key, spans.as_ptr(), spans.len(), &mut tag);
-    Some(tag)
 }
 
 /// Where JavaScript may write the next call's `length` bytes.

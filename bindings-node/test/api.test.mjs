@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { createRequire } from "node:module";
@@ -128,6 +129,20 @@ test("receive gives an event with its success, a handshake's answer, or a refusa
   assert.equal(verifier.receive(challenge, "").status, 204);
   assert.equal(new Verifier(secret, { challenge: false }).receive(challenge, "").status, 401);
   throwsCode(() => new Verifier("key", { provider: "square" }).receive(headers, body), "invalid_option");
+});
+
+test("EasyPost's secret is put in the form NFKD", () => {
+  for (const [given, normal] of [
+    ["sécret", "se\u0301cret"],
+    ["\ufdfa", "صلى الله عليه وسلم"],
+    ["plain", "plain"],
+  ]) {
+    const signature = `hmac-sha256-hex=${createHmac("sha256", normal).update(body).digest("hex")}`;
+    assert.equal(
+      new Verifier(given, { provider: "easypost" }).verify({ "x-hmac-signature": signature }, body).keyIndex,
+      0,
+    );
+  }
 });
 
 test("every type of body", () => {

@@ -1,6 +1,7 @@
 // Installs the packed tarball in a project outside the checkout, and uses it in each runtime and bundler.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
+import { createHmac } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -28,10 +29,14 @@ const env = {
 const run = (command, ...args) =>
   execFileSync(command, args, { cwd: project, env, encoding: "utf8", maxBuffer: 1 << 26, stdio: "pipe" });
 
-function assertExercised(t, printed, expectedBackend) {
-  const { backend, received, outcomes } = JSON.parse(printed);
-  assert.equal(backend, expectedBackend);
-  assert.deepEqual(received, { genuine: "msg_1 genuine", others: [401, 413, 204] });
+function assertExercised(t, printed, expectedBackend, expectsNodeCrypto = true) {
+  const { backend, hasNodeCrypto, signed, received, outcomes } = JSON.parse(printed);
+  assert.deepEqual([backend, hasNodeCrypto], [expectedBackend, expectsNodeCrypto]);
+  assert.deepEqual(
+    signed.map((headers) => headers["x-hub-signature-256"]),
+    [600, 20_000].map((size) => `sha256=${createHmac("sha256", "key").update("x".repeat(size)).digest("hex")}`),
+  );
+  assert.deepEqual(received, { acknowledged: 204, genuine: "msg_1 genuine", others: [401, 413, 204] });
   assert.equal(outcomes.length, cases.length);
   cases.forEach((input, index) => assertMeets(outcomes[index], input));
   t.diagnostic(`vectors: ${outcomes.length} passed (${backend})`);
@@ -51,7 +56,8 @@ after(() => rmSync(project, { recursive: true }));
 test("workerd, bundled with Wrangler's conditions", (t) => {
   const bundling = ["--bundle", "--format=esm", "--conditions=workerd,worker,browser", "--external:node:process"];
   run("esbuild", "worker.mjs", ...bundling, "--loader:.wasm=copy", "--asset-names=[name]", "--outdir=bundle");
-  assertExercised(t, run("workerd", "test", "workerd.capnp"), "sha2");
+  assertExercised(t, run("workerd", "test", "workerd.capnp", "worker"), "sha2", false);
+  assertExercised(t, run("workerd", "test", "workerd.capnp", "with-node"), "sha2");
 });
 
 test("Deno, with no permissions", (t) => assertExercised(t, run("deno", "run", "--no-prompt", "script.mjs"), "sha2"));

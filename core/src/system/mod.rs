@@ -1,4 +1,6 @@
-//! All that the core asks of the machine: the time and random bytes.
+//! All that the core asks of the machine: the time, random bytes and Unicode's tables.
+
+pub(crate) mod nfkd;
 
 pub(crate) use platform::{now, random};
 

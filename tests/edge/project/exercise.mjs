@@ -14,12 +14,25 @@ async function receive() {
   );
   const post = (init) => handler(new Request("http://127.0.0.1/", { method: "POST", headers, ...init }));
   const others = [{ body: "forged" }, { body: "over the limit" }, { headers: { "webhook-challenge": "hello" } }];
+  const acknowledge = webhookHandler(new Verifier(secret), () => {});
   return {
+    acknowledged: (await acknowledge(new Request("http://127.0.0.1/", { method: "POST", headers, body: "genuine" })))
+      .status,
     genuine: await (await post({ body: "genuine" })).text(),
     others: (await Promise.all(others.map(post))).map((response) => response.status),
   };
 }
 
+/** WebAssembly uses the host's one-shot hash for the first, and its HMAC for the second. */
+const signLongBodies = () =>
+  [600, 20_000].map((size) => new Signer("key", { provider: "github" }).sign("x".repeat(size)));
+
 export async function exercise() {
-  return JSON.stringify({ ...outcome({ op: "backend" }), received: await receive(), outcomes: cases.map(outcome) });
+  return JSON.stringify({
+    ...outcome({ op: "backend" }),
+    hasNodeCrypto: Boolean(globalThis.process?.getBuiltinModule?.("node:crypto")),
+    signed: signLongBodies(),
+    received: await receive(),
+    outcomes: cases.map(outcome),
+  });
 }

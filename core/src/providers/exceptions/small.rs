@@ -1,6 +1,5 @@
 //! Providers that differ from their description in one detail.
 
-use unicode_normalization::UnicodeNormalization;
 use zeroize::Zeroizing;
 
 use crate::crypto::key::Algorithm;
@@ -9,6 +8,7 @@ use crate::crypto::signature::MOST_ENTRIES;
 use crate::request::time::Unit;
 use crate::scheme::model::{Scheme, TimeSource};
 use crate::scheme::{signing, verifying};
+use crate::system::nfkd::nfkd;
 
 pub(super) fn cloudinary(scheme: &mut Scheme) {
     scheme.keys.algorithm = Algorithm::SuffixedHash;
@@ -22,7 +22,7 @@ pub(super) fn docusign(scheme: &mut Scheme) {
 
 pub(super) fn easypost(scheme: &mut Scheme) {
     scheme.keys.read = Some(|text, role| {
-        secret::read_key(&Zeroizing::new(text.nfkd().collect::<String>()), KeyForm::Text, Algorithm::HmacSha256, role)
+        secret::read_key(&Zeroizing::new(nfkd(text)), KeyForm::Text, Algorithm::HmacSha256, role)
     });
 }
 
