@@ -1,11 +1,14 @@
 //! Reads header lines from whatever a framework hands over.
 
+use std::ptr::null_mut;
+
+use pyo3::ffi::PyDict_Next;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 
 use crate::errors::wrong_type;
-use crate::text::Text;
+use crate::text::{NotUtf8, Text};
 
 /// Says whether a header's name matters.
 pub trait Wanted: Fn(&[u8]) -> bool + Copy {}
@@ -68,9 +71,23 @@ impl<'py> Headers<'py> {
         }
     }
 
+    /// PyO3's iterator takes a reference to every name and value, and in the stable ABI each costs two calls.
     #[inline]
     fn add_dict(&mut self, dict: &Bound<'py, PyDict>, wanted: impl Wanted) -> PyResult<()> {
-        dict.iter().try_for_each(|(name, value)| self.add(&name, &value, wanted))
+        let (mut position, mut name, mut value) = (0, null_mut(), null_mut());
+        // SAFETY: `dict` is a live dict and the GIL is held. A change to it between calls only skips or repeats entries.
+        while unsafe { PyDict_Next(dict.as_ptr(), &mut position, &mut name, &mut value) } != 0 {
+            // SAFETY: the dict keeps both alive until Python code runs, and none does before we own them.
+            let [name, value] = [name, value].map(|each| unsafe { Borrowed::from_ptr(dict.py(), each) });
+            match Text::peek(&name) {
+                Ok(Some(text)) if !wanted(text) => {}
+                Ok(Some(_)) => self.add(&name.to_owned(), &value.to_owned(), |_: &[u8]| true)?,
+                Ok(None) => self.add(&name.to_owned(), &value.to_owned(), wanted)?,
+                // Making the error may have run the collector, so the entry may be gone. It was no header's name.
+                Err(NotUtf8) => {}
+            }
+        }
+        Ok(())
     }
 
     fn add_pairs(&mut self, pairs: &Bound<'py, PyAny>, wanted: impl Wanted) -> PyResult<()> {

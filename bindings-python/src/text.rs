@@ -15,6 +15,9 @@ pub struct Text<'py> {
 // SAFETY: a shared `Text` gives out only its bytes. It has no `Clone`, so it cannot touch the owner's reference count.
 unsafe impl Sync for Text<'_> {}
 
+/// A `str` with a lone surrogate.
+pub struct NotUtf8;
+
 impl<'py> Text<'py> {
     /// Nothing if `value` is neither `str` nor `bytes`.
     #[inline]
@@ -26,6 +29,17 @@ impl<'py> Text<'py> {
         } else {
             value.cast().ok().map(Self::of_str).transpose()
         }
+    }
+
+    /// The bytes of a plain `str`, where they can be had without taking a reference.
+    #[inline]
+    pub fn peek<'a>(value: &'a Bound<'py, PyAny>) -> Result<Option<&'a [u8]>, NotUtf8> {
+        #[cfg(unix)]
+        if let Ok(string) = value.cast_exact() {
+            // SAFETY: the bytes belong to `value`, which is immutable and outlives them.
+            return own_utf8(string).map(|bytes| Some(unsafe { bytes.as_ref() })).ok_or(NotUtf8);
+        }
+        Ok(None)
     }
 
     #[inline]

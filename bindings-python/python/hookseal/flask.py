@@ -47,7 +47,7 @@ def webhook(handler: Function, make_gate: Callable[[_handlers.Adapt], Gate]) -> 
                 keywords["delivery"] = delivery
             if (response := run(*arguments, **keywords)) is not None:
                 return response
-        return flask.current_app.response_class(outcome.body, outcome.status, outcome.headers or None)
+        return flask.Response(outcome.body or None, outcome.status, outcome.headers or None)
 
     return view
 
