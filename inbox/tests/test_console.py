@@ -133,7 +133,8 @@ def test_pages_keep_the_filter_and_miss_no_event(inbox, operator):
     first = operator.get("events", contains="a&b c")
     second = operator.get(re.search(r'href="([^"]*)" data-key="n"', first.body.decode())[1].replace("&#38;", "&"))
     assert re.findall(r"evt_\d+|other", words(first) + words(second)) == ids[::-1]
-    assert operator.get("find", q="a&b c").headers["location"] == "./events?contains=a%26b+c"
+    assert "No event matches" in words(operator.get("events", text="a&b c", searched="1_1"))
+    assert operator.get("find", q="a&b c").headers["location"] == "./events?text=a%26b+c"
     for name, value in [("since", "yesterday"), ("state", "lost"), ("source", "\0")]:
         reply = operator.get("events", **{name: value})
         assert reply.status == 400 and f"needs mending {name.title()}" in words(reply)

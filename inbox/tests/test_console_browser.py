@@ -97,6 +97,7 @@ def test_an_incident_by_keyboard_alone(page, inbox, app):
     page.keyboard.type("invoice.*")
     press(page, "Enter")
     assert page.url.endswith("/events?type=invoice.*")
+    expect(page.locator("text=For all that match")).to_be_visible()
     press(page, "r")
     expect(page.locator("h1")).to_have_text("Retry 2 events?")
     expect(page.locator("button.primary")).to_be_focused()

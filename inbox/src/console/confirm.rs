@@ -20,6 +20,7 @@ const COUNT_PATIENCE: Duration = Duration::from_secs(45);
 /// From this many, a click is not enough.
 const MANY: usize = 100;
 
+#[allow(clippy::large_enum_variant, reason = "a request has one")]
 pub enum Plan {
     Events(Action, Target),
     /// One source, or all that are paused.

@@ -43,7 +43,9 @@ impl Events {
     }
 
     fn older(&self) -> Option<String> {
-        self.next.map(|next| self.filters.clone().with("before", next).address("events"))
+        // A search that has found nothing yet is still on its first page.
+        let field = if self.is_first && self.events.is_empty() { "searched" } else { "before" };
+        self.next.map(|next| self.filters.clone().with(field, next).address("events"))
     }
 
     fn searched_to(&self) -> Moment {
@@ -52,7 +54,9 @@ impl Events {
 }
 
 pub async fn list(visit: &Visit) -> Reply {
-    let (now, filters, from) = (time::now(), visit.query.only_filters(), visit.query.get("before").parse().ok());
+    let (now, filters) = (time::now(), visit.query.only_filters());
+    let [before, searched] = ["before", "searched"].map(|field| visit.query.get(field).parse::<Cursor>().ok());
+    let from = before.or(searched);
     let filter = filters.filter(now);
     let Page { events, next } = match filter.clone() {
         Ok(filter) => visit.inbox.read(move |database| search::page(database, &filter, from, PAGE, PATIENCE)).await?,
@@ -70,7 +74,7 @@ pub async fn list(visit: &Visit) -> Reply {
         mistake: filter.err(),
         filters,
         events,
-        is_first: from.is_none(),
+        is_first: before.is_none(),
         next,
     };
     Ok(reply::page(if page.mistake.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK }, &page))
@@ -89,7 +93,7 @@ pub async fn find(visit: &Visit) -> Reply {
     let find = move |database: &mut _| inspect::find(database, &id.unwrap_or_default(), source.as_deref());
     let events = visit.inbox.read(find).await?;
     Ok(match &events[..] {
-        [] => reply::redirect(&Query::default().with("contains", visit.query.get("q")).address("events")),
+        [] => reply::redirect(&Query::default().with("text", visit.query.get("q")).address("events")),
         [event] => reply::redirect(&Query::default().with("seq", event.seq).address("event")),
         _ => reply::page(StatusCode::OK, &Found { frame: visit.frame("Events"), events }),
     })

@@ -14,7 +14,7 @@ pub const FILTERS: [(&str, &str); 7] = [
     ("source", "Source"),
     ("type", "Type"),
     ("tenant", "Tenant"),
-    ("contains", "Body contains"),
+    ("text", "Body contains"),
     ("since", "Since"),
     ("until", "Until"),
 ];
@@ -26,8 +26,11 @@ pub struct Query(BTreeMap<String, String>);
 impl Query {
     pub fn parse(text: &[u8]) -> Self {
         form_urlencoded::parse(text).fold(Self::default(), |query, (name, value)| {
-            let value = if name == "contains" { &value } else { value.trim() };
-            query.with(&name, value)
+            match &*name {
+                // The command's word works too. As a form's field it would hide the DOM method of that name.
+                "text" | "contains" => query.with("text", value),
+                name => query.with(name, value.trim()),
+            }
         })
     }
 
@@ -71,8 +74,7 @@ impl Query {
 
     /// Ages count back from `now`. The error says which field to mend.
     pub fn filter(&self, now: Millis) -> Result<Filter, String> {
-        if let Some((_, label)) = FILTERS.iter().find(|(name, _)| *name != "contains" && self.get(name).contains('\0'))
-        {
+        if let Some((_, label)) = FILTERS.iter().find(|(name, _)| *name != "text" && self.get(name).contains('\0')) {
             return Err(format!("{label} holds a NUL character."));
         }
         let moment = |name, label| {
@@ -88,7 +90,7 @@ impl Query {
             source: self.optional("source"),
             tenant: self.optional("tenant"),
             event_type: self.optional("type"),
-            contains: self.optional("contains"),
+            contains: self.optional("text"),
             state: state.map_err(|_| "State must be pending, delivered, failed or cancelled.")?,
             since,
             until,

@@ -31,7 +31,7 @@ pub async fn run(inbox: SocketAddr, secret: &str) -> Result<()> {
         let signer = Signer::with_options([secret], &Options::new().provider(name))?;
         let mut request = client.post(format!("http://{inbox}/{name}/{}", sample.tenant.unwrap_or_default()));
         for (name, value) in signer.sign_with(signed.as_bytes(), &Draft::new().id(sample.id.as_deref()))? {
-            request = request.header(&*name, value);
+            request = request.header(name, value);
         }
         for (name, value) in sample.type_header.into_iter().chain([("content-type", "application/json")]) {
             request = request.header(name, value);
