@@ -103,6 +103,14 @@ fn twilio_json_verifies_with_the_query_of_the_request() {
 }
 
 #[test]
+fn nothing_hides_from_twilios_signature_behind_a_hash_sign() {
+    let pair = Pair::of("twilio");
+    let headers = pair.signer.sign_with(b"", &Draft::new().url(&*format!("{URL}?a=1"))).unwrap();
+    let verifies = |query| pair.verifier.verify_with(&headers, b"", &context().query(query)).is_ok();
+    assert_eq!(["a=1", "a=1#&Body=forged", "a=1#", "a=1#rc=2"].map(verifies), [true, false, false, false]);
+}
+
+#[test]
 fn stream_inflates_only_so_far() {
     let gzip = |body: &[u8]| {
         let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());

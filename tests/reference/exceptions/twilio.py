@@ -50,13 +50,19 @@ def hash_in(url):
 
 def spellings(given):
     """As it is called, as it is given, and as Twilio's Node SDK rewrites it; each with and without its port."""
-    called = given._replace(user="", fragment="")
+    called = given._replace(user="", fragment=unless_inert(given))
     scheme, host = ascii_lower(called.scheme), ascii_lower(called.host)
     parsed = called._replace(scheme=scheme, host=host, path=without_dots(escaped(called.path, '"<>`{}^')))
     queries = (escaped(called.query, "\"'<>"), as_node_writes(called.query))
     for url in (called, given, *(parsed._replace(query=query) for query in queries)):
         yield str(url)
         yield str(url._replace(port="" if url.port else ":443" if scheme == "https://" else ":80"))
+
+
+def unless_inert(url):
+    """A fragment is dropped only if no server could read a parameter of the application's out of it."""
+    item = r"(ct|rt|tt|rc|rp|sni|e)=[\w,-]*" + ("" if url.query else r"|[\w,-]*")
+    return "" if all(re.fullmatch(item, each, re.ASCII) for each in url.fragment[1:].split("&")) else url.fragment
 
 
 def escaped(text, punctuation):

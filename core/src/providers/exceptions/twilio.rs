@@ -42,6 +42,9 @@ fn verify<'a>(scheme: &Scheme, keys: &Keyring, request: &Incoming<'a, '_>) -> Re
     let uses_sha256 = uses_sha256(request.fields);
     request.fields.require(&[0]).and(uses_sha256.clone())?;
     verifying::verify_by(scheme, request, &mut |parts, offered| {
+        if request.context.effective_query().contains('#') {
+            return Err(Reason::Unsignable("The request's query holds a #, which Twilio never sends.").into());
+        }
         let form = signed_form(parts)?;
         // Decoding must not bring out what `signed_form` looked for and did not find.
         let reads_alike = |url: &String| body_hash_in(url) == body_hash_in(parts.url) && !url.contains(FORM_START);

@@ -21,9 +21,21 @@ const IN_PARAMETER: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'(')
     .remove(b')');
 
+/// The names of Twilio's connection overrides.
+const SETTINGS: [&str; 7] = ["ct", "rt", "tt", "rc", "rp", "sni", "e"];
+
 /// A URL in Twilio's console may hold a password, and settings after `#`. Neither is signed.
 pub(super) fn as_called(url: Url) -> Url {
-    Url { user: "", fragment: "", ..url }
+    Url { user: "", fragment: if has_inert_fragment(url) { "" } else { url.fragment }, ..url }
+}
+
+/// Many servers take a `#` in a request for a part of its query, so a stranger could put parameters behind one.
+fn has_inert_fragment(url: Url) -> bool {
+    let is_word = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b",-_".contains(&byte));
+    url.fragment.strip_prefix('#').unwrap_or_default().split('&').all(|item| match item.split_once('=') {
+        Some((name, value)) => SETTINGS.contains(&name) && is_word(value),
+        None => url.query.is_none() && is_word(item),
+    })
 }
 
 pub(super) fn spellings(text: &str) -> Vec<String> {
