@@ -13,11 +13,11 @@ SPACE = (
 )
 UNSET = ("", "none", "null", "nil", "undefined", "changeme")
 UNFILLED = re.compile(
-    r"""  \$\{.*\} | \$\(.*\) | \{\{.*\}\} | \#\{.*\} | <%.*%> | %env\(.*\)%  # templates
-        | \$[A-Z_][A-Z0-9_]* | %[A-Z_][A-Z0-9_]*%                              # variables
-        | <[\w\ .,:/'-]*>                                                      # instructions
-        | (op:// | \$env: | @Microsoft\.KeyVault\( | arn:aws:).*               # references to a vault
-        | \#(\ .*)?                                                            # comments
+    r"""  \$?\$\{.*\} | \$\(.*\) | \{\{.*\}\} | \#\{.*\} | <%.*%> | %env\(.*\)%  # templates
+        | \$[A-Z_][A-Z0-9_]* | %[A-Z_][A-Z0-9_]*%                                 # variables
+        | <[\w.,:/'-]*> | <.*\ .*>                                                # instructions
+        | (op:// | \$env: | @Microsoft\.KeyVault\( | arn:aws:).*                  # references to a vault
+        | \#+([\ \t].*)?                                                          # comments
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -41,7 +41,8 @@ def without_comment(text):
 
 def refuse_placeholder(text):
     value = text.removeprefix("v1,").removeprefix("whsec_")
-    for reading in {value, without_comment(value) if re.search("[ \t]#", value) else value}:
+    for quoted in {value, without_comment(value) if re.search("[ \t]#", value) else value}:
+        reading = quoted.strip("'\"")
         require(ascii_lower(reading) not in UNSET and not UNFILLED.fullmatch(reading), "invalid_secret")
 
 
