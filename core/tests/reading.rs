@@ -53,6 +53,8 @@ fn a_lost_sender_is_told_from_a_parser() {
         (&[], 0, Consumed, Next::Raise(BodyConsumed)),
         (&[("content-length", "0"), CHUNKED], 0, Consumed, Next::Raise(BodyConsumed)),
         (&[("content-length", "0")], 0, Consumed, Next::Judge),
+        (&[five, ("content_length", "0")], 0, Consumed, Next::Raise(BodyConsumed)),
+        (&[("content-length", "0"), CHUNKED, ("transfer_encoding", "")], 0, Consumed, Next::Raise(BodyConsumed)),
         (&[five], 4, Kept, Next::Judge),
         (&[five, CHUNKED], 5, EndedUnsure, Next::Judge),
         (&[five, CHUNKED], 4, Ended, Next::Judge),
@@ -105,6 +107,14 @@ fn explaining_changes_the_cause_and_not_the_answer() {
     assert_eq!((cause(&explained), &explained.body), (cause(&plain), &plain.body));
     let names_it = |answer: hookseal::Answer| answer.cause.unwrap().to_string().contains("body_whitespace_changed");
     assert!(names_it(explained) && !names_it(plain));
+}
+
+#[test]
+fn explaining_keeps_the_cause_of_a_refused_handshake() {
+    let (meta, none) = (Pair::of("meta").verifier, Headers::new());
+    let asking = context().method("GET").query("hub.mode=subscribe&hub.verify_token=t&hub.challenge=1");
+    let outcome = Reading::new(LIMIT, &none).explaining(true).decide(Ended, Some(&meta), &none, b"", &asking);
+    assert!(answer_in(outcome).unwrap().cause.unwrap().to_string().contains("verify_token"));
 }
 
 fn covers(setting: &str, root: &str, path: &str) -> bool {
@@ -161,7 +171,13 @@ fn a_mount_may_be_in_the_setting_or_the_path_or_both() {
 fn a_path_that_would_guard_nothing_is_refused() {
     let patterns = ["/hooks/:name", "/hooks/{name}", "/hooks/<name>", "/hooks/*", "^/hooks$", "/hooks?a=1", "/a|/b"];
     let addresses = ["https://app.example/webhooks", "app.example/webhooks", "localhost:3000/in", "POST /webhooks"];
-    for setting in patterns.into_iter().chain(addresses).chain(["/webhooks ", "/webhooks\n", "/a/../b"]) {
-        assert_eq!(GuardedPath::new(setting).unwrap_err().code(), ErrorCode::InvalidOption, "{setting}");
+    let inner_parts = ["/hooks-:name", "/hooks.:format", "//app.example/webhooks"];
+    let lists = ["/a,/b", "/a, /b", "/a /b", "/a;/b", "/a:/b"];
+    let strays = ["/webhooks ", "/webhooks\n", "/a/../b", "\"/webhooks\"", "'/webhooks'", "\u{feff}/webhooks"];
+    let settings = [&patterns[..], &addresses, &inner_parts, &lists, &strays].concat();
+    let is_refused = |setting: &str| GuardedPath::new(setting).is_err_and(|e| e.code() == ErrorCode::InvalidOption);
+    assert_eq!(Vec::from_iter(settings.into_iter().filter(|setting| !is_refused(setting))), [""; 0]);
+    for setting in ["/v1/hooks:receive", "/.well-known/hooks", "//hooks", "/o'neil", "/a,b/c"] {
+        assert!(covers(setting, "", setting), "{setting}");
     }
 }

@@ -20,14 +20,17 @@ pub struct GuardedPath {
 impl GuardedPath {
     /// A pattern or a URL would match no request, and so leave the route open.
     pub fn new(setting: &str) -> Result<Self> {
-        let first = setting.split('/').next().unwrap_or_default();
+        let first = setting.strip_prefix("//").unwrap_or(setting).split('/').next().unwrap_or_default();
+        let has_any = |texts: &[&str]| texts.iter().any(|text| setting.contains(text));
         let problem = if setting.contains("://") || first.contains(['.', ':', ' ']) {
             "path must be the path alone, such as /webhooks, with no method, scheme or host."
-        } else if setting.contains("/:") || setting.contains(|sign| "{}<>*?#^$()[]|\\".contains(sign)) {
+        } else if has_any(&["/:", "-:", ".:", "_:"]) || setting.contains(|sign| "{}<>*?#^$()[]|\\".contains(sign)) {
             "path is a plain prefix such as /webhooks, not a pattern, and all below it counts. End it before the \
              first parameter or wildcard, or put the guard on the route itself."
-        } else if setting.contains(char::is_control) || setting != setting.trim() || setting.contains("..") {
-            "path must have no space at either end, no line end and no \"..\". Write it as in the route."
+        } else if has_any(&[",/", " /", ";/", ":/"]) {
+            "path is one prefix, not a list. Give the prefix that the routes share, or add a guard for each."
+        } else if setting.contains(char::is_control) || setting.trim_matches(is_stray) != setting || has_any(&[".."]) {
+            "path must have no space or quote at either end, no line end and no \"..\". Write it as in the route."
         } else {
             let segments = segments(&plain(setting.as_bytes())).map(str::to_owned).collect();
             return Ok(Self { segments, hyphen_ends_it: false });
@@ -77,6 +80,11 @@ impl GuardedPath {
     fn is_ended_by(&self, next: u8) -> bool {
         !next.is_ascii_alphanumeric() && next != b'_' && (next != b'-' || self.hyphen_ends_it)
     }
+}
+
+/// What files and shells leave around a setting.
+fn is_stray(letter: char) -> bool {
+    letter.is_whitespace() || "\"'`\u{feff}".contains(letter)
 }
 
 /// Decoded, and in one letter case. Sinatra takes a plus for a space.

@@ -2,7 +2,6 @@
 
 use super::answer::{Answer, Outcome};
 use crate::errors::{Error, ErrorCode, Reason, Result};
-use crate::explain::ExplanationCode;
 use crate::request::context::Context;
 use crate::request::fields::Header;
 use crate::request::gzip::is_gzip;
@@ -71,22 +70,19 @@ impl Reading {
     /// Other headers than [`Reading::HEADERS`] are passed over.
     #[inline]
     pub fn new<'a>(limit: u64, headers: impl IntoIterator<Item: Header<'a>>) -> Self {
-        let mut values = [&[][..]; 3];
-        for (name, value) in headers.into_iter().map(Header::into_parts) {
-            if let Some(index) = Self::HEADERS.iter().position(|wanted| is_spelling_of(name, wanted)) {
-                values[index] = value.trim_ascii();
-            }
-        }
-        let [length, transfer_encoding, content_encoding] = values;
         let digit =
             |sum: u64, byte: &u8| Some(sum.saturating_mul(10).saturating_add(char::from(*byte).to_digit(10)?.into()));
-        Self {
-            limit,
-            declared: length.iter().try_fold(0, digit).filter(|_| !length.is_empty()),
-            is_chunked: !transfer_encoding.is_empty(),
-            is_encoded: !content_encoding.is_empty() && !content_encoding.eq_ignore_ascii_case(b"identity"),
-            explains: false,
+        let mut this = Self { limit, declared: None, is_chunked: false, is_encoded: false, explains: false };
+        // No line takes back another, or a sender's `content_length: 0` could hide a body that a parser has read.
+        for (name, value) in headers.into_iter().map(Header::into_parts) {
+            match (Self::HEADERS.iter().position(|wanted| is_spelling_of(name, wanted)), value.trim_ascii()) {
+                (None, _) | (_, []) => {}
+                (Some(0), length) => this.declared = this.declared.max(length.iter().try_fold(0, digit)),
+                (Some(1), _) => this.is_chunked = true,
+                (_, encoding) => this.is_encoded |= !encoding.eq_ignore_ascii_case(b"identity"),
+            }
         }
+        this
     }
 
     /// For development: adds what `explain` finds to each refusal's cause. [`Reading::decide`] then wants all headers.
@@ -172,8 +168,9 @@ fn explained<'a>(
 ) -> Result<Outcome<'a>> {
     let mut outcome = verifier.receive(headers.iter().copied(), body, context)?;
     if let Outcome::Answer(Answer { cause: Some(cause), .. }) = &mut outcome
+        // A handshake is refused for a cause of its own, of which `explain` knows nothing.
+        && verifier.verify_with(headers.iter().copied(), body, context).is_err_and(|own| own.code() == cause.code())
         && let Ok(found) = verifier.explain(headers.iter().copied(), body, context)
-        && found.code != ExplanationCode::Ok
     {
         *cause =
             Reason::Explained(cause.code(), format!("explain found {}: {}", found.code, found.message).into()).into();
