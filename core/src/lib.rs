@@ -18,7 +18,7 @@
 #![warn(missing_docs)]
 
 // Each layer uses only those before it: errors, system, crypto, request, scheme, providers, verifier, signer,
-// explain, receive, host. `scripts/check-layers` holds them to that.
+// explain, receive, host. `scripts/check_layers.py` holds them to that.
 mod crypto;
 mod errors;
 mod explain;
