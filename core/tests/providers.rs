@@ -111,6 +111,19 @@ fn nothing_hides_from_twilios_signature_behind_a_hash_sign() {
 }
 
 #[test]
+fn no_second_payload_rides_beside_giteas_under_another_spelling() {
+    let pair = Pair::of("gitea");
+    let headers = pair.sign("{}");
+    let verifies = |more| {
+        let query = format!("payload=%7B%7D{more}");
+        pair.verifier.verify_with(&headers, b"", &context().method("GET").query(&*query)).is_ok()
+    };
+    assert!(["", "&payload_kind=1", "&my-payload=1", "&a=payload"].into_iter().all(verifies));
+    let others = ["&+payload=1", "&payload%00x=1", "&a=1;payload=1", "&[payload]=1", "&payload[a]=1", "&Payload=1"];
+    assert_eq!(others.map(verifies), [false; 6]);
+}
+
+#[test]
 fn stream_inflates_only_so_far() {
     let gzip = |body: &[u8]| {
         let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());

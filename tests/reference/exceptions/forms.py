@@ -1,5 +1,7 @@
 """Providers that sign what a form holds, not its bytes."""
 
+import re
+
 from ..engine import Described
 from ..refusal import require
 from ..urls import Url, form_fields
@@ -16,7 +18,9 @@ class Gitea(Described):
         if values["{method}"].upper() == b"GET":
             query = Url.of(values["{url}"].decode()).query[1:].encode()
             payloads = [value for name, value in form_fields(query) if name == b"payload"]
-            require(len(payloads) == 1 and not body, "signature_mismatch")
+            names = [name for name, _ in form_fields(query.replace(b";", b"&"))]
+            lookalikes = [name for name in names if re.match(rb"(?i)\W*payload\b", name)]
+            require(len(payloads) == len(lookalikes) == 1 and not body, "signature_mismatch")
             return payloads
         return [form_fields(body)[0][1] if body.startswith(b"payload=") and b"&" not in body else body]
 

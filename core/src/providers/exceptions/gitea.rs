@@ -22,7 +22,8 @@ pub(super) fn adapt(scheme: &mut Scheme) {
 /// Nothing that the application could read as the event may lie beside it unsigned.
 fn payload<'a>(body: &'a [u8], context: &Context) -> Result<Cow<'a, [u8]>> {
     if context.is_method("GET") {
-        let payload = form::only(context.effective_query().as_bytes(), "payload").filter(|_| body.is_empty());
+        let query = context.effective_query().as_bytes();
+        let payload = form::only(query, "payload").filter(|_| body.is_empty() && count_payloads(query) == 1);
         let message = "By GET the event is the one payload in the query, and there is no body. Pass the query in url.";
         return Ok(payload.ok_or(Reason::Unsignable(message))?.into());
     }
@@ -30,4 +31,14 @@ fn payload<'a>(body: &'a [u8], context: &Context) -> Result<Cow<'a, [u8]>> {
         Some(value) if !value.contains(&b'&') => form::decode(value).into(),
         _ => body.into(),
     })
+}
+
+/// As the most forgiving parsers count them: PHP reads `+payload` and `payload%00x` as that name, and Rack 2 parts
+/// fields at a semicolon.
+fn count_payloads(query: &[u8]) -> usize {
+    let is_payload = |[name, _]: &[Vec<u8>; 2]| {
+        let mut words = name.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+        words.find(|word| !word.is_empty()).is_some_and(|word| word.eq_ignore_ascii_case(b"payload"))
+    };
+    query.split(|&byte| byte == b';').flat_map(form::fields).filter(is_payload).count()
 }

@@ -21,9 +21,8 @@ pub(super) fn docusign(scheme: &mut Scheme) {
 }
 
 pub(super) fn easypost(scheme: &mut Scheme) {
-    scheme.keys.read = Some(|text, role| {
-        secret::read_key(&Zeroizing::new(nfkd(text)), KeyForm::Text, Algorithm::HmacSha256, role)
-    });
+    scheme.keys.read =
+        Some(|text, role| secret::read_key(&Zeroizing::new(nfkd(text)), KeyForm::Text, Algorithm::HmacSha256, role));
 }
 
 pub(super) fn orb(scheme: &mut Scheme) {
