@@ -9,6 +9,8 @@ mod c {
     pub mod config;
     pub mod input;
     pub mod output;
+    pub mod reading;
+    pub mod report;
     pub mod signer;
     pub mod status;
     pub mod verifier;
@@ -18,11 +20,11 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use c::{adapter, config, input, output, signer, status, verifier};
+use c::{adapter, config, input, output, reading, report, signer, status, verifier};
 
 /// Each text gets an allocation of its own, so that the sanitiser sees a read past its end.
 type Text = Option<Box<[u8]>>;
-type Input = (i64, u8, Option<(Text, Text)>, Vec<(Text, Text)>, [Text; 5]);
+type Input = (i64, u8, u64, i8, Option<(Text, Text)>, Vec<(Text, Text)>, [Text; 5]);
 
 fn raw(text: &Text) -> (*const c_char, usize) {
     text.as_ref().map_or((ptr::null(), 0), |text| (text.as_ptr().cast(), text.len()))
@@ -35,7 +37,8 @@ macro_rules! out {
 }
 
 libfuzzer_sys::fuzz_target!(|input: Input| unsafe {
-    let (now, provider, setting, pairs, texts) = input;
+    let (now, provider, limit, stream, setting, pairs, texts) = input;
+    let stream = stream.into();
     let [a, b, c, d, body] = texts.each_ref().map(raw);
     let pairs = pairs.iter().map(|(name, value)| (raw(name), raw(value)));
     let pairs: Vec<_> = pairs
@@ -66,6 +69,22 @@ libfuzzer_sys::fuzz_target!(|input: Input| unsafe {
         adapter::hookseal_receive(v, list, count, body.0, body.1, now, ptr::null(), 0, out!(), out!(), out!()),
         adapter::hookseal_receive_packed(v, a.0, a.1, body.0, body.1, now, b.0, b.1, out!(), out!(), out!()),
         adapter::hookseal_body_limit(d.0, d.1, out!(), out!()),
+        reading::hookseal_body_step(limit, list, count, body.1 as u64, stream, out!(), out!(), out!()),
+        reading::hookseal_decide_packed(
+            v,
+            limit,
+            stream,
+            a.0,
+            a.1,
+            body.0,
+            body.1,
+            now,
+            b.0,
+            b.1,
+            out!(),
+            out!(),
+            out!(),
+        ),
         signer::hookseal_sign(s, body.0, body.1, now, list, count, out!(), out!()),
         signer::hookseal_sign_packed(s, body.0, body.1, now, b.0, b.1, out!(), out!()),
     ];

@@ -11,12 +11,11 @@ mod cli {
     pub mod header;
     pub mod input;
     pub mod mistake;
-    pub mod output;
     pub mod saved;
     pub mod time;
 }
 
-use cli::{header, input, mistake, output, saved, time};
+use cli::{header, input, mistake, saved, time};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let path = std::env::temp_dir().join("hookseal-fuzz-request");

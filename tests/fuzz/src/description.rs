@@ -1,0 +1,40 @@
+//! The reader of descriptions, and the engine on whatever it accepts.
+#![no_main]
+
+use hookseal_core::{Context, Draft, ErrorCode, Options, Signer, host};
+use serde_json::json;
+
+const NOW: i64 = 1_800_000_000;
+const URL: &str = "https://example.com/in?a=1";
+/// A key as text, in base64 and in hex.
+const SECRET: &str = "00112233445566778899aabbccddeeff";
+
+const TIMES: [&str; 4] = ["null", r#"{"header":"Time"}"#, r#"{"label":"t=","unit":"ms"}"#, r#"{"field":"at"}"#];
+const IDS: [&str; 3] = ["null", r#"{"header":"Id"}"#, r#"{"field":"id"}"#];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let (text, body) = input.split_at(input.iter().position(|&byte| byte == 0).unwrap_or(input.len()));
+    let (text, body) = (String::from_utf8_lossy(text), body.get(1..).unwrap_or_default());
+    exercise(&text, body);
+    // Few inputs are JSON, so each is also tried as a template.
+    let (time, id) = (TIMES[input.len() % TIMES.len()], IDS[input.len() % IDS.len()]);
+    exercise(&format!(r#"{{"header":"Sig","time":{time},"id":{id},"signed":{}}}"#, json!(text)), body);
+});
+
+fn exercise(description: &str, body: &[u8]) {
+    let signer = match Signer::with_options([SECRET], &Options::new().scheme(description)) {
+        Ok(signer) => signer,
+        Err(refusal) => {
+            assert!(matches!(refusal.code(), ErrorCode::InvalidOption | ErrorCode::InvalidSecret), "{refusal}");
+            return assert!(refusal.to_string().bytes().all(|byte| (b' '..=b'~').contains(&byte)), "{refusal:?}");
+        }
+    };
+    let Ok(signed) = host::sign(&signer, body, &Draft::new().id("a").timestamp(NOW).url(URL)) else { return };
+    let headers = || signed.iter().map(|(name, value)| (&**name, value));
+    let (verifier, context) = (host::verifier_of(&signer), Context::new().at(NOW).url(URL));
+    // A signer leaves the body's own time as it is.
+    if host::body_time_field(&verifier, NOW).is_none() {
+        verifier.verify_with(headers(), body, &context).expect("what was signed verifies");
+    }
+    assert!(verifier.verify_with(headers(), &[body, b" "].concat(), &context).is_err(), "a forgery");
+}
