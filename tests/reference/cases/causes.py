@@ -1,6 +1,7 @@
 """What `explain` finds in a URL, a vendor's secret, a compressed body or another sender's headers."""
 
-from .common import BODY, NOW, explain, sent
+from ..encoding import to_base64
+from .common import BODY, KEY, NOW, explain, sent
 from .exceptions import gzipped
 from .senders import JSON, SENDERS, TEXT_KEYS, URL, mac
 from .twilio import over
@@ -65,4 +66,8 @@ def senders():
     yield explain("Standard headers given to GoCardless", other, sent(), provider="gocardless")
     proof = b'{"signature":{"timestamp":"%d","token":"t","signature":"00"}}' % NOW
     yield explain("A signature in the body", other, [], body=proof)
-    yield explain("A bearer token is nobody's signature", "missing_header", [["Authorization", "Bearer abc"]])
+    yield explain(
+        "A bearer token is nobody's signature",
+        "missing_header",
+        [["Authorization", "Bearer " + to_base64(KEY + bytes(7))]],
+    )

@@ -86,6 +86,10 @@ class Teams(Described):
         require(ascii_lower(request.single("authorization")).startswith("hmac "), "signature_mismatch")
         return super().delivery(claim, request)
 
+    def recognises(self, request):
+        lines = set(request.lines("authorization"))
+        return len(lines) == 1 and lines.pop().startswith("HMAC ") and super().recognises(request)
+
     def sign(self, *arguments):
         return {"authorization": "HMAC " + super().sign(*arguments)["authorization"]}
 
