@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { request as send } from "node:http";
 import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { createGunzip, gzipSync } from "node:zlib";
 
 import awsLambdaFastify from "@fastify/aws-lambda";
 import Fastify from "fastify";
-import { webhookMiddleware, webhookPlugin } from "hookseal";
+import { Signer, Verifier, webhookMiddleware, webhookPlugin } from "hookseal";
 
 import { body, genuine, quiet, verifier } from "./support.mjs";
 
@@ -21,9 +23,9 @@ test("inject() and @fastify/aws-lambda get answers, from the plugin and from the
   for (const app of [withPlugin(echo), Fastify().post("/in", { onRequest }, (request) => request.body)]) {
     const lambda = awsLambdaFastify(app);
     const invoke = ({ headers, body }) => lambda({ httpMethod: "POST", path: "/in", headers, body }, {});
-    for (const send of [invoke, (init) => inject(app, init)]) {
-      assert.equal((await send(genuine())).body, body);
-      for (const forged of ["{}", ""]) assert.equal((await send({ ...genuine(), body: forged })).statusCode, 401);
+    for (const post of [invoke, (init) => inject(app, init)]) {
+      assert.equal((await post(genuine())).body, body);
+      for (const forged of ["{}", ""]) assert.equal((await post({ ...genuine(), body: forged })).statusCode, 401);
     }
   }
 });
@@ -77,4 +79,32 @@ test("an earlier hook that inflated the body is named as the cause", async () =>
   const app = Fastify().addHook("preParsing", async (request, reply, payload) => payload.pipe(createGunzip()));
   const response = await inject(withPlugin(assert.fail, app), genuine(gzipSync(body), { "content-encoding": "gzip" }));
   assert.deepEqual([response.statusCode, /inflated the body/.test(response.body)], [500, true]);
+});
+
+test("no parameter that Fastify finds behind a # or a ; escapes the signature of a URL", async (t) => {
+  const url = "https://hooks.example.com/in";
+  const app = Fastify({ routerOptions: { useSemicolonDelimiter: true } });
+  const verifierFor = (request) => new Verifier("key", { provider: request.params.provider });
+  app.register(
+    webhookPlugin(verifierFor, () => {}, { ...quiet, url }),
+    { prefix: "/:provider" },
+  );
+  await app.listen({ host: "127.0.0.1", port: 0 });
+  t.after(() => app.close());
+
+  // Not inject() or fetch, which drop a fragment.
+  async function statusOf(provider, signedQuery, end) {
+    const headers = new Signer("key", { provider }).sign("", { url: url + signedQuery });
+    const target = { host: "127.0.0.1", port: app.server.address().port, path: `/${provider}${end}`, agent: false };
+    const [response] = await once(send({ ...target, method: "POST", headers }).end(), "response");
+    return response.resume().statusCode;
+  }
+  for (const provider of ["square", "twilio", "hubspot"]) {
+    for (const query of ["", "?a=1;b"]) {
+      assert.ok((await statusOf(provider, query, query)) < 300, provider);
+      for (const end of [`${query}#b=2`, `${query}#&b=2`, `;b=2${query}`, `#b=2${query}`]) {
+        assert.equal(await statusOf(provider, query, end), 401, provider + end);
+      }
+    }
+  }
 });

@@ -53,12 +53,12 @@ test("a large body in tiny chunks keeps its order", async () => {
   assert.deepEqual(new Uint8Array(await response.arrayBuffer()), bytes);
 });
 
-test("a signed query that stands behind a # is not the request's", async () => {
+test("a # can neither hide a signed query nor add to it", async () => {
   const url = "https://hooks.example.com/in";
   const headers = new Signer("key", { provider: "square" }).sign(body, { url: `${url}?a=1` });
   const receive = webhookHandler(new Verifier("key", { provider: "square" }), () => {}, { ...quiet, url });
   const post = async (end) => (await receive(new Request(url + end, { method: "POST", headers, body }))).ok;
-  assert.deepEqual([await post("?a=1"), await post("?a=1#b"), await post("#?a=1")], [true, true, false]);
+  assert.deepEqual([await post("?a=1"), await post("?a=1#b"), await post("#?a=1")], [true, false, false]);
 });
 
 test("a GET whose body the host dropped is refused, and is no error", async () => {

@@ -126,7 +126,8 @@ class Endpoint {
     if (found != null && !verifier) throw new TypeError("The function must give a Verifier, or nothing.");
     const url = typeof this.#url === "function" ? verifier && urlText(await this.#url(...args)) : this.#url;
 
-    const query = /^[^?#]*\?([^#]*)/.exec(target)?.[1];
+    // No sender sends a "#", and Fastify reads parameters behind one, so it counts as a part of the query.
+    const query = /(?:\?|(?=#))(.*)/s.exec(target)?.[1];
     const fields = [url, method, query, this.#limit, this.#explain, stream, ...framing, null];
     const lines = verifier ? headerLines(headers, this.#explain ? undefined : verifier.filter).map(wireBytes) : [];
     const now = unixSeconds(null, "now");

@@ -28,7 +28,9 @@ function plugin(endpoint, handler) {
       return stream === Stream.ENDED && payload !== request.raw ? Stream.KEPT : stream;
     });
     releaseWhenAnswered(request.raw, reply.raw, arrival);
-    const outcome = await endpoint.decide(arrival, request.raw, [request, reply]);
+    // With useSemicolonDelimiter, the handler's query can also start at a semicolon.
+    const url = request.url.replace(/^([^?#;]*);/, "$1?;");
+    const outcome = await endpoint.decide(arrival, { method: request.method, url }, [request, reply]);
     return outcome.delivery ? admitted.set(request, outcome) : void send(reply, outcome);
   }
 
