@@ -8,6 +8,9 @@ GEM_TARGET := $(GEM_ARCH)-unknown-linux-gnu
 GEM_LIBRARIES := $(BUILD)/ruby/precompiled
 GEM_SOURCES := Cargo.toml Cargo.lock $(shell find $(addsuffix /src,core bindings-ruby) -type f) \
 	core/Cargo.toml core/build.rs bindings-ruby/Cargo.toml
+# The gem holds five copies of the core, so these crates are built for size. The hashes and curves are not among them.
+GEM_SMALL := $(foreach crate,hookseal hookseal-ruby magnus serde_json miniz_oxide flate2,\
+	--config 'profile.release.package.$(crate).opt-level="s"')
 
 conda_ruby = $$(scripts/conda-env ruby-$(1) ruby=$(1))/bin/ruby
 
@@ -25,7 +28,7 @@ $(GEM_LIBRARIES)/%/hookseal_ruby.so: $(GEM_SOURCES) | ruby-tools
 	exec 9>$(GEM_LIBRARIES).lock; flock 9; \
 	RUBY=$(call conda_ruby,$(filter $*.%,$(GEM_RUBIES))); \
 	RUBY=$$RUBY BINDGEN_EXTRA_CLANG_ARGS='-idirafter $(CURDIR)/bindings-ruby/ext/fallback' \
-		scripts/cross-cargo $(GEM_TARGET) build --quiet --locked --release -p hookseal-ruby; \
+		scripts/cross-cargo $(GEM_TARGET) build --quiet --locked --release -p hookseal-ruby $(GEM_SMALL); \
 	cp $(BUILD)/cross/$(GEM_TARGET)/release/libhookseal_ruby.so $@
 
 test-install-ruby: dist-ruby
