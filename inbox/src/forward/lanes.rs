@@ -47,7 +47,7 @@ impl Lanes {
     }
 
     pub fn apply(&mut self, survey: Survey, now: Instant) {
-        self.paused = survey.paused.into_iter().collect();
+        self.paused = survey.paused;
         let mut found = HashMap::<String, Prospects>::new();
         survey.due.into_iter().for_each(|name| found.entry(name).or_default().due = true);
         survey.requested.into_iter().for_each(|name| found.entry(name).or_default().requested = true);

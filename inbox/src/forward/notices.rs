@@ -1,6 +1,6 @@
 //! What the log and the metrics say of attempts and pauses.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use crate::settings::{Source, Sources};
@@ -14,7 +14,7 @@ const PAUSE_REMINDER: Duration = Duration::from_secs(60);
 pub struct Pauses(HashMap<String, Instant>);
 
 impl Pauses {
-    pub fn note(&mut self, paused: &[String], sources: &Sources) {
+    pub fn note(&mut self, paused: &HashSet<String>, sources: &Sources) {
         for (source, _) in self.0.extract_if(|name, _| !paused.contains(name)) {
             sources.named(&source).inspect(|source| source.counters.set_paused(false));
             log::info!(source = source.as_str(); "source_resumed");

@@ -1,6 +1,6 @@
 //! How each source's application is faring, and which sources have work.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use super::report::{Outcome, Report};
@@ -79,7 +79,7 @@ pub struct Survey {
     pub requested: Vec<String>,
     /// Back from an outage, with events that still wait out their schedule.
     pub recovering: Vec<String>,
-    pub paused: Vec<String>,
+    pub paused: HashSet<String>,
     pub resting: HashMap<String, Millis>,
 }
 
@@ -115,7 +115,7 @@ pub fn survey(database: &mut Database, now: Millis) -> Result<Survey> {
         due: names(due),
         requested: names(requested),
         recovering: names(recovering),
-        paused: column(paused)?,
+        paused: column(paused)?.into_iter().collect(),
         resting: resting.into_iter().map(|mut row| (row.salvage(), row.salvage())).collect(),
     })
 }

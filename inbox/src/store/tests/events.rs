@@ -68,3 +68,15 @@ fn retrying_the_failed_covers_more_than_a_page(place: &Place) {
     assert_eq!(inbox.lease_from(SOURCE, 2 * count).len(), count);
     assert!(inbox.lease_from("mail", 1).is_empty());
 }
+
+#[test]
+fn sqlite_flushes_each_event_though_it_does_not_flush_leases() {
+    let place = Place::sqlite();
+    let mut inbox = place.open();
+    for id in ["a", "b", "c"] {
+        inbox.receive(id);
+        assert_eq!(inbox.count("pragma_synchronous WHERE synchronous = 2"), 1);
+        inbox.answer(204);
+        assert_eq!(inbox.count("pragma_synchronous WHERE synchronous = 1"), 1);
+    }
+}
