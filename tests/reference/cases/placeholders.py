@@ -53,3 +53,4 @@ def cases():
     yield sender.case(verify, "one fails the list", "invalid_secret", secrets=[sender.pairs[0][0], "${OLD_SECRET}"])
     yield verify("As text for Standard Webhooks", "invalid_secret", secrets="${SECRET}", provider="standard-text")
     yield verify("For Polar", "invalid_secret", secrets="whsec_$SECRET", provider="polar")
+    yield verify("For a description", "invalid_secret", [], secrets="$(SECRET)", scheme='{"header": "Sig"}')
