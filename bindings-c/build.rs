@@ -5,6 +5,8 @@ fn main() {
         // leak the descriptions that it has read.
         Ok("linux") => println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libhookseal.so.0,-z,nodelete"),
         Ok("macos") => println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libhookseal.dylib"),
+        // Every instance of the Go module's WebAssembly starts by clearing its stack, and nothing here recurses.
+        Ok("unknown") => println!("cargo::rustc-cdylib-link-arg=-zstack-size=131072"),
         _ => {}
     }
 }

@@ -1,17 +1,12 @@
 package hookseal
 
-/*
-#include <hookseal.h>
-#cgo noescape hookseal_config_add_secret
-#cgo nocallback hookseal_config_add_secret
-*/
-import "C"
-
 import (
 	"fmt"
 	"log/slog"
 	"strconv"
 	"time"
+
+	"github.com/hookseal/hookseal/bindings-go/internal/library"
 )
 
 // Config holds the secrets and settings of a [Verifier] or [Signer]. A zero field means the default.
@@ -24,12 +19,18 @@ type Config struct {
 	Tolerance time.Duration
 	// EndpointID is the endpoint that v2a signatures are bound to.
 	EndpointID string
+	// Scheme describes in JSON how a vendor signs, in place of Provider.
+	Scheme string
+	// VerifyToken is the text typed into Meta's dashboard, which its handshake must bring.
+	VerifyToken string
+	// NoChallenge stops the Standard Webhooks endpoint challenge from being answered.
+	NoChallenge bool
 }
 
 // Format prints the settings, and of the secrets only their number.
 func (c Config) Format(state fmt.State, _ rune) {
-	fmt.Fprintf(state, "hookseal.Config{Secrets:[%d hidden] Provider:%q Tolerance:%v EndpointID:%q}",
-		len(c.Secrets), c.Provider, c.Tolerance, c.EndpointID)
+	fmt.Fprintf(state, "hookseal.Config{Secrets:[%d hidden] Provider:%q Tolerance:%v EndpointID:%q Scheme:%q}",
+		len(c.Secrets), c.Provider, c.Tolerance, c.EndpointID, c.Scheme)
 }
 
 // LogValue keeps the secrets out of structured logs.
@@ -37,22 +38,22 @@ func (c Config) LogValue() slog.Value {
 	return slog.StringValue(fmt.Sprint(c))
 }
 
-// native gives a configuration that the caller must free.
-func (c Config) native() *C.hookseal_config {
-	config := C.hookseal_config_new()
-	for _, secret := range c.Secrets {
-		C.hookseal_config_add_secret(config, stringPointer(secret), C.size_t(len(secret)))
-	}
+func (c Config) native() library.Config {
+	config := library.Config{Secrets: c.Secrets}
 	set := func(name, value string) {
 		if value != "" {
-			C.hookseal_config_set(config,
-				stringPointer(name), C.size_t(len(name)), stringPointer(value), C.size_t(len(value)))
+			config.Options = append(config.Options, [2]string{name, value})
 		}
 	}
 	set("provider", c.Provider)
+	set("scheme", c.Scheme)
 	set("endpoint_id", c.EndpointID)
+	set("verify_token", c.VerifyToken)
 	if c.Tolerance != 0 {
 		set("tolerance", strconv.FormatFloat(c.Tolerance.Seconds(), 'f', -1, 64))
+	}
+	if c.NoChallenge {
+		set("challenge", "false")
 	}
 	return config
 }

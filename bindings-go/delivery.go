@@ -1,15 +1,12 @@
 package hookseal
 
-/*
-#include <hookseal.h>
-*/
-import "C"
-
 import (
 	"bytes"
 	"encoding/json"
 	"errors"
 	"time"
+
+	"github.com/hookseal/hookseal/bindings-go/internal/library"
 )
 
 // Delivery is a genuine event.
@@ -24,15 +21,14 @@ type Delivery struct {
 	KeyIndex int
 	// Body is the slice that was verified, not a copy.
 	Body []byte
+	// BodySigned is false for the few providers whose signature covers only some fields of the body.
+	BodySigned bool
 }
 
-func (d *Delivery) fill(found *C.hookseal_delivery, body []byte) *Delivery {
-	d.ID = goString(found.id[:found.id_len])
-	d.IDSigned = bool(found.id_signed)
-	d.KeyIndex = int(found.key_index)
-	d.Body = body
-	if found.has_timestamp {
-		d.Timestamp = time.Unix(int64(found.timestamp), 0)
+func (d *Delivery) fill(found library.Event, facts library.Facts, body []byte) *Delivery {
+	*d = Delivery{ID: found.ID, IDSigned: found.IDSigned, KeyIndex: found.KeyIndex, Body: body, BodySigned: facts.BodySigned}
+	if found.HasTimestamp {
+		d.Timestamp = time.Unix(found.Timestamp, 0)
 	}
 	return d
 }
@@ -42,9 +38,10 @@ func (d *Delivery) fill(found *C.hookseal_delivery, body []byte) *Delivery {
 func (d *Delivery) JSON(target any) error {
 	err := json.Unmarshal(bytes.TrimPrefix(d.Body, []byte("\ufeff")), target)
 	if syntax := (*json.SyntaxError)(nil); errors.As(err, &syntax) {
-		invalid := describe(ErrInvalidJSON)
-		invalid.cause = err
-		return invalid
+		call := library.Begin()
+		defer call.End()
+		call.Describe(int(ErrInvalidJSON))
+		return &Error{ErrInvalidJSON, call.Message(), err}
 	}
 	return err
 }

@@ -1,40 +1,40 @@
 package hookseal
 
-/*
-#include <hookseal.h>
-*/
-import "C"
+import (
+	"errors"
 
-import "errors"
+	"github.com/hookseal/hookseal/bindings-go/internal/library"
+)
 
 // Code says why a call failed. It prints as its name, such as signature_mismatch, and is a target for [errors.Is].
 type Code int
 
 // The application's mistakes, which match [ErrConfig].
 const (
-	ErrInvalidSecret Code = C.HOOKSEAL_INVALID_SECRET
-	ErrInvalidOption Code = C.HOOKSEAL_INVALID_OPTION
-	ErrBodyConsumed  Code = C.HOOKSEAL_BODY_CONSUMED
+	ErrInvalidSecret Code = 1
+	ErrInvalidOption Code = 2
+	ErrBodyConsumed  Code = 12
 )
 
 // The request's faults, which match [ErrVerification].
 const (
-	ErrMissingHeader     Code = C.HOOKSEAL_MISSING_HEADER
-	ErrMalformedHeader   Code = C.HOOKSEAL_MALFORMED_HEADER
-	ErrTimestampTooOld   Code = C.HOOKSEAL_TIMESTAMP_TOO_OLD
-	ErrTimestampTooNew   Code = C.HOOKSEAL_TIMESTAMP_TOO_NEW
-	ErrSignatureMismatch Code = C.HOOKSEAL_SIGNATURE_MISMATCH
-	ErrBodyTooLarge      Code = C.HOOKSEAL_BODY_TOO_LARGE
-	ErrInvalidJSON       Code = C.HOOKSEAL_INVALID_JSON
-	ErrUnknownEndpoint   Code = C.HOOKSEAL_UNKNOWN_ENDPOINT
+	ErrMissingHeader     Code = 3
+	ErrMalformedHeader   Code = 4
+	ErrTimestampTooOld   Code = 5
+	ErrTimestampTooNew   Code = 6
+	ErrSignatureMismatch Code = 7
+	ErrBodyTooLarge      Code = 8
+	ErrInvalidJSON       Code = 9
+	ErrUnknownEndpoint   Code = 13
+	ErrBodyIncomplete    Code = 14
 )
 
 // Failures of neither kind.
 const (
 	// ErrInternal is a panic that the library caught.
-	ErrInternal Code = C.HOOKSEAL_INTERNAL
+	ErrInternal Code = 10
 	// ErrInvalidArgument is an option that is not UTF-8, or a Verifier or Signer that no constructor made.
-	ErrInvalidArgument Code = C.HOOKSEAL_INVALID_ARGUMENT
+	ErrInvalidArgument Code = 11
 )
 
 // Targets for [errors.Is] that match every code of one kind.
@@ -44,7 +44,15 @@ var (
 )
 
 func (c Code) String() string {
-	return C.GoString(C.hookseal_status_name(C.int(c)))
+	call := library.Begin()
+	defer call.End()
+	return call.StatusName(int(c))
+}
+
+func (c Code) kind() int {
+	call := library.Begin()
+	defer call.End()
+	return call.StatusKind(int(c))
 }
 
 func (c Code) Error() string {
@@ -59,15 +67,12 @@ type Error struct {
 	cause   error
 }
 
-func newError(failure *C.hookseal_error) *Error {
-	return &Error{Code: Code(failure.status), Message: terminated(failure.message[:])}
-}
-
-// describe gives the library's error for a fault that only Go can see.
-func describe(code Code) *Error {
-	var failure C.hookseal_error
-	C.hookseal_describe(C.int(code), &failure)
-	return newError(&failure)
+// failure is nil for a call that succeeded.
+func failure(call *library.Call, status int) error {
+	if status == library.OK {
+		return nil
+	}
+	return &Error{Code: Code(status), Message: call.Message()}
 }
 
 func (e *Error) Error() string {
@@ -78,9 +83,9 @@ func (e *Error) Error() string {
 func (e *Error) Is(target error) bool {
 	switch target {
 	case ErrConfig:
-		return C.hookseal_status_kind(C.int(e.Code)) == C.HOOKSEAL_KIND_CONFIG
+		return e.Code.kind() == library.KindConfig
 	case ErrVerification:
-		return C.hookseal_status_kind(C.int(e.Code)) == C.HOOKSEAL_KIND_VERIFICATION
+		return e.Code.kind() == library.KindVerification
 	}
 	other, isError := target.(*Error)
 	return target == e.Code || isError && other != nil && other.Code == e.Code

@@ -1,67 +1,49 @@
 // Package hookseal verifies webhook signatures.
 //
-// It links the hookseal C library statically, and finds it by the pkg-config name hookseal-static.
+// A released module is plain Go and needs no cgo. With the build tag hookseal_cgo it links hookseal's C library
+// instead, which it finds by the pkg-config name hookseal-static. A checkout of the repository does that by default.
 package hookseal
-
-/*
-#cgo pkg-config: hookseal-static
-#include <hookseal.h>
-*/
-import "C"
 
 import (
 	"strings"
-	"unsafe"
+
+	"github.com/hookseal/hookseal/bindings-go/internal/library"
 )
 
-// Version is the version of the linked library.
+// Version is the version of the library.
 func Version() string {
-	return C.GoString(C.hookseal_version())
+	call := library.Begin()
+	defer call.End()
+	return call.Version()
+}
+
+// HashBackend names the SHA-256 code in this build, for diagnostics: "crypto/hmac", or "ring" with cgo.
+func HashBackend() string {
+	call := library.Begin()
+	defer call.End()
+	return call.HashBackend()
 }
 
 // Providers lists the names that [Config.Provider] takes.
 func Providers() []string {
-	var names C.hookseal_text
-	C.hookseal_providers(&names)
-	return strings.Fields(goString(names.text[:names.len]))
+	call := library.Begin()
+	defer call.End()
+	names, _ := call.Providers()
+	return strings.Fields(names)
 }
 
 // GenerateSecret makes a new shared secret.
 func GenerateSecret() (string, error) {
-	var secret C.hookseal_text
-	var failure C.hookseal_error
-	if C.hookseal_generate_secret(&secret, &failure) != C.HOOKSEAL_OK {
-		return "", newError(&failure)
-	}
-	return goString(secret.text[:secret.len]), nil
+	call := library.Begin()
+	defer call.End()
+	secret, status := call.GenerateSecret()
+	return secret, failure(call, status)
 }
 
 // GenerateKeyPair makes a new Ed25519 key pair: one key for a [Signer], and one for a [Verifier].
 func GenerateKeyPair() (signingKey, publicKey string, err error) {
-	var signing, public C.hookseal_text
-	var failure C.hookseal_error
-	if C.hookseal_generate_key_pair(&signing, &public, &failure) != C.HOOKSEAL_OK {
-		return "", "", newError(&failure)
-	}
-	return goString(signing.text[:signing.len]), goString(public.text[:public.len]), nil
-}
-
-func bytesPointer(data []byte) *C.char {
-	return (*C.char)(unsafe.Pointer(unsafe.SliceData(data)))
-}
-
-func stringPointer(text string) *C.char {
-	return (*C.char)(unsafe.Pointer(unsafe.StringData(text)))
-}
-
-// goString copies a field of a C struct. Unlike C.GoStringN, it lets the struct stay on the stack.
-func goString(field []C.char) string {
-	return string(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(field))), len(field)))
-}
-
-// terminated is goString for a field that ends at its first NUL.
-func terminated(field []C.char) string {
-	whole := unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(field))), len(field))
-	text, _, _ := strings.Cut(whole, "\x00")
-	return strings.Clone(text)
+	call := library.Begin()
+	defer call.End()
+	signingKey, publicKey, status := call.GenerateKeyPair()
+	return signingKey, publicKey, failure(call, status)
 }

@@ -2,12 +2,16 @@ package hookseal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"strconv"
+
+	"github.com/hookseal/hookseal/bindings-go/internal/library"
 )
 
 // MiddlewareConfig holds the settings of [NewMiddleware]. A zero field means the default.
@@ -26,6 +30,8 @@ type MiddlewareConfig struct {
 	// OnRefusal is told why a request is refused. The default writes a warning to the default [slog.Logger].
 	// The application's own mistakes, which get a 500, always go to that logger instead.
 	OnRefusal func(error, *http.Request)
+	// Explain adds what [Verifier.Explain] finds to each refusal. It is slow, and is for development.
+	Explain bool
 }
 
 type deliveryKey struct{}
@@ -51,53 +57,68 @@ func NewMiddleware(config MiddlewareConfig) (func(http.Handler) http.Handler, er
 	if (config.Verifier == nil) == (config.VerifierFor == nil) {
 		return nil, &Error{Code: ErrInvalidOption, Message: "Set exactly one of Verifier and VerifierFor."}
 	}
-	var err error
-	if config.MaxBodyBytes, err = bodyLimit(config.MaxBodyBytes); err != nil {
-		return nil, err
+	setting := ""
+	if config.MaxBodyBytes != 0 {
+		setting = strconv.FormatInt(config.MaxBodyBytes, 10)
 	}
-	return func(next http.Handler) http.Handler { return &middleware{config, next} }, nil
+	call := library.Begin()
+	defer call.End()
+	limit, status := call.BodyLimit(setting)
+	if status != library.OK {
+		return nil, failure(call, status)
+	}
+	return func(next http.Handler) http.Handler { return &middleware{config, limit, next} }, nil
 }
 
 type middleware struct {
 	config MiddlewareConfig
+	limit  uint64
 	next   http.Handler
 }
 
 func (m *middleware) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var delivery *Delivery
-	body, reply := readBody(w, r, m.config.MaxBodyBytes)
-	if reply == nil {
-		delivery, reply = m.decide(withBody(r.Context(), r, body), body)
+	reading := reading{limit: m.limit, framing: framingOf(r)}
+	outcome, mistake := reading.readAll(r)
+	if outcome.Status != 0 {
+		// Otherwise the server would wait for the rest of the body before it answers, to keep the connection.
+		outcome.Header.Set("Connection", "close")
+	} else {
+		outcome, mistake = m.decide(withBody(r.Context(), r, reading.body), &reading)
 	}
-	if reply != nil {
-		m.report(reply.cause, r)
-		reply.send(w)
+	if outcome.Delivery != nil {
+		m.next.ServeHTTP(w, withBody(context.WithValue(r.Context(), deliveryKey{}, outcome.Delivery), r, reading.body))
 		return
 	}
-	m.next.ServeHTTP(w, withBody(context.WithValue(r.Context(), deliveryKey{}, delivery), r, body))
+	m.report(cmp.Or(mistake, outcome.Err), r)
+	outcome.Send(w)
 }
 
-func (m *middleware) decide(r *http.Request, body []byte) (*Delivery, *answer) {
+func (m *middleware) decide(r *http.Request, read *reading) (Outcome, error) {
 	verifier, url := m.config.Verifier, m.config.URL
+	var mistake error
 	if m.config.VerifierFor != nil {
-		var err error
-		if verifier, err = m.config.VerifierFor(r); err != nil {
-			// Not wrapped, so that no error of the application's can pass for a refusal.
-			return nil, ourFault(fmt.Errorf("VerifierFor: %v", err))
-		}
+		verifier, mistake = m.config.VerifierFor(r)
 	}
 	if verifier == nil {
-		return nil, unknownEndpoint()
-	}
-	if m.config.URLFor != nil {
+		verifier = new(Verifier)
+	} else if m.config.URLFor != nil && mistake == nil {
 		url = m.config.URLFor(r)
 	}
-	delivery, reply := verifier.receive(r, body, url)
-	// A chunked body that was read before looks just like an empty one. Only a matching signature tells them apart.
-	if reply != nil && r.ContentLength < 0 && len(body) == 0 && errors.Is(reply.cause, ErrSignatureMismatch) {
-		return nil, ourFault(describe(ErrBodyConsumed))
+
+	call := library.Begin()
+	defer call.End()
+	if mistake != nil {
+		call.AnswerFailure()
+		// Not wrapped, so that no error of the application's can pass for a refusal.
+		return answered(call), fmt.Errorf("VerifierFor: %v", mistake)
 	}
-	return delivery, reply
+	initials, options := verifier.facts.HeaderInitials, []Option{URL(url), Method(r.Method), {name: "query", value: r.URL.RawQuery}}
+	if m.config.Explain {
+		initials, options = allInitials, append(options, Option{name: "explain", value: "true"})
+	}
+	request := pack(append(call.Space(), read.framing...), r.Header, initials, read.body, options)
+	request.Explains = m.config.Explain
+	return outcomeOf(call, call.Decide(verifier.native, m.limit, read.stream, &request), verifier.facts, read.body)
 }
 
 func (m *middleware) report(cause error, r *http.Request) {
@@ -117,31 +138,6 @@ func (m *middleware) report(cause error, r *http.Request) {
 	default:
 		slog.WarnContext(r.Context(), "hookseal refused a webhook", details...)
 	}
-}
-
-// readBody gives either the whole body or the answer.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *answer) {
-	if r.ContentLength > limit {
-		// Otherwise the server would wait for some of the body before it answers, to keep the connection.
-		w.Header().Set("Connection", "close")
-		return nil, tooLarge(limit)
-	}
-	var body []byte
-	var err error
-	if r.Body != nil {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	}
-	var excess *http.MaxBytesError
-	switch {
-	case errors.As(err, &excess):
-		return nil, tooLarge(excess.Limit)
-	case errors.Is(err, http.ErrBodyReadAfterClose), err == nil && int64(len(body)) < r.ContentLength:
-		return nil, ourFault(describe(ErrBodyConsumed))
-	case err != nil:
-		// The connection was dropped, or timed out.
-		return nil, &answer{status: http.StatusBadRequest}
-	}
-	return body, nil
 }
 
 func withBody(ctx context.Context, r *http.Request, body []byte) *http.Request {

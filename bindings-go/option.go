@@ -28,6 +28,11 @@ func ID(id string) Option {
 	return Option{name: "id", value: id}
 }
 
+// SignedHeader gives [Signer.Sign] the value of a header that a scheme signs as {header:Name}.
+func SignedHeader(name, value string) Option {
+	return Option{name: "header:" + name, value: value}
+}
+
 // unixTime is the last time among the options, or else the clock's.
 func unixTime(options []Option) int64 {
 	for i := len(options) - 1; i >= 0; i-- {

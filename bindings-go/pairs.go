@@ -5,17 +5,16 @@ import (
 	"math"
 	"net/http"
 	"strings"
-)
 
-// packingSpace is enough for a usual request's headers and options. More is allocated.
-const packingSpace = 2048
+	"github.com/hookseal/hookseal/bindings-go/internal/library"
+)
 
 // allInitials makes pack keep every header.
 const allInitials = math.MaxUint32
 
 // pack lays out the two blocks that the library's _packed functions read. It leaves out the headers that initials, from
 // hookseal_header_initials, rules out: copying them would take a tenth of a small verification.
-func pack(space []byte, header http.Header, initials uint32, options []Option) (headerBlock, optionBlock []byte) {
+func pack(space []byte, header http.Header, initials uint32, body []byte, options []Option) library.Request {
 	for name, values := range header {
 		if name != "" && initials>>(name[0]%32)&1 == 0 {
 			continue
@@ -30,7 +29,7 @@ func pack(space []byte, header http.Header, initials uint32, options []Option) (
 			space = appendPair(space, options[i].name, options[i].value)
 		}
 	}
-	return space[:split], space[split:]
+	return library.Request{Headers: space[:split], Options: space[split:], Body: body, Now: unixTime(options)}
 }
 
 func appendPair(block []byte, name, value string) []byte {

@@ -5,10 +5,14 @@ package hookseal
 import (
 	"errors"
 	"testing"
+
+	"github.com/hookseal/hookseal/bindings-go/internal/library"
 )
 
 func TestPanicIsAnInternalErrorAndTheNextCallWorks(t *testing.T) {
-	err := panicInLibrary()
+	call := library.Begin()
+	defer call.End()
+	err := failure(call, call.Panic())
 	if !errors.Is(err, ErrInternal) || errors.Is(err, ErrConfig) || errors.Is(err, ErrVerification) {
 		t.Fatalf("got %#v", err)
 	}

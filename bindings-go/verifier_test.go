@@ -58,7 +58,7 @@ func TestZeroOptionsMeanNotGiven(t *testing.T) {
 
 func TestOtherHeadersAreIgnored(t *testing.T) {
 	header := signed(t, event)
-	header["Cookie"] = []string{strings.Repeat("x", 10*packingSpace), "\xff\x00"}
+	header["Cookie"] = []string{strings.Repeat("x", 20000), "\xff\x00"}
 	header["\xff"] = nil
 	header[""] = []string{""}
 	if !VerifyWebhook(secret, header, event) {
@@ -198,13 +198,87 @@ func TestGoroutinesShareAVerifierWhileTheCollectorRuns(t *testing.T) {
 	group.Wait()
 }
 
-func TestTheCollectorFreesAHandle(t *testing.T) {
-	freed := make(chan int, 1)
-	newHandle(7, func(pointer int) { freed <- pointer })
-	runtime.GC()
-	select {
-	case <-freed:
-	case <-time.After(time.Minute):
-		t.Fatal("never freed")
+func TestCodesHaveTheLibrarysNumbers(t *testing.T) {
+	got := fmt.Sprint(ErrInvalidSecret, ErrInvalidOption, ErrMissingHeader, ErrMalformedHeader, ErrTimestampTooOld,
+		ErrTimestampTooNew, ErrSignatureMismatch, ErrBodyTooLarge, ErrInvalidJSON, ErrInternal, ErrInvalidArgument,
+		ErrBodyConsumed, ErrUnknownEndpoint, ErrBodyIncomplete)
+	if got != "invalid_secret invalid_option missing_header malformed_header timestamp_too_old timestamp_too_new "+
+		"signature_mismatch body_too_large invalid_json internal invalid_argument body_consumed unknown_endpoint body_incomplete" {
+		t.Fatal(got)
+	}
+}
+
+// Without cgo such a body stays in Go's memory for some schemes and keys, and is copied for others.
+func TestALargeBodyVerifiesUnderEveryKindOfScheme(t *testing.T) {
+	large := []byte(`{"data":"` + strings.Repeat("x", 100_000) + `","id":"evt_1"}`)
+	changed := bytes.Replace(large, []byte(`x"`), []byte(`y"`), 1)
+	signingKey, publicKey, _ := GenerateKeyPair()
+	url := URL("https://example.com/in")
+	for _, provider := range []string{"standard", "polar", "github", "slack", "stripe", "square", "x", "vercel", "zoom", "netlify"} {
+		config := Config{Secrets: []string{must(GenerateSecret()), secret}, Provider: provider}
+		header := must(must(NewSigner(Config{Secrets: []string{secret}, Provider: provider})).Sign(large, url))
+		verifier := must(NewVerifier(config))
+		if outcome := must(verifier.Receive(header, large, url)); outcome.Delivery == nil || outcome.Delivery.KeyIndex != 1 {
+			t.Errorf("%s: got %v", provider, outcome.Err)
+		}
+		if _, err := verifier.Verify(header, changed, url); !errors.Is(err, ErrSignatureMismatch) {
+			t.Errorf("%s: got %v", provider, err)
+		}
+		if found := must(verifier.Explain(header, append(large, '\n'), url)); found.Code != "body_whitespace_changed" {
+			t.Errorf("%s: got %v", provider, found)
+		}
+	}
+	for signing, verifying := range map[string]string{secret: secret, signingKey: publicKey} {
+		header := must(must(NewSigner(Config{Secrets: []string{signing}})).Sign(large))
+		if !VerifyWebhook(verifying, header, large) || VerifyWebhook(verifying, header, changed) {
+			t.Errorf("wrong answer for %.5s", verifying)
+		}
+	}
+}
+
+func TestManyVerifiersKeepTheirOwnKeys(t *testing.T) {
+	var verifiers []*Verifier
+	var headers []http.Header
+	for range 2500 {
+		config := Config{Secrets: []string{must(GenerateSecret())}}
+		verifiers, headers = append(verifiers, must(NewVerifier(config))), append(headers, must(must(NewSigner(config)).Sign(event)))
+		config.Secrets[0] = secret
+	}
+	for i, verifier := range verifiers {
+		must(verifier.Verify(headers[i], event))
+		for _, other := range []http.Header{headers[(i+1024)%2500], headers[(i+2500-1024)%2500]} {
+			if _, err := verifier.Verify(other, event); !errors.Is(err, ErrSignatureMismatch) {
+				t.Fatalf("%d: got %v", i, err)
+			}
+		}
+	}
+}
+
+func TestReceiveTellsAnEventFromAHandshakeARefusalAndAMistake(t *testing.T) {
+	meta := Config{Secrets: []string{"app-secret"}, Provider: "meta"}
+	header := must(must(NewSigner(meta)).Sign(event))
+	meta.VerifyToken = "our-token"
+	verifier := must(NewVerifier(meta))
+	if got := must(verifier.Receive(header, event)); got.Status != 200 || !got.Delivery.BodySigned || got.Err != nil {
+		t.Errorf("got %+v", got)
+	}
+	got := must(verifier.Receive(nil, nil, Method("GET"), URL("/in?hub.mode=subscribe&hub.verify_token=our-token&hub.challenge=7")))
+	if got.Delivery != nil || got.Err != nil || string(got.Body) != "7" || got.Header.Get("X-Content-Type-Options") != "nosniff" {
+		t.Errorf("got %+v", got)
+	}
+	if got := must(verifier.Receive(header, nil)); got.Delivery != nil || got.Status != 401 || !errors.Is(got.Err, ErrSignatureMismatch) {
+		t.Errorf("got %+v", got)
+	}
+	got, err := must(NewVerifier(Config{Secrets: []string{"key"}, Provider: "square"})).Receive(header, event)
+	if got.Status != 500 || !errors.Is(err, ErrInvalidOption) || strings.Contains(fmt.Sprint(meta), "our-token") {
+		t.Errorf("got %+v and %v", got, err)
+	}
+}
+
+func TestASchemeSignsTheHeaderThatItIsGiven(t *testing.T) {
+	config := Config{Secrets: []string{"key"}, Scheme: `{"header": "Sig", "signed": "{header:Topic}.{body}"}`}
+	header := must(must(NewSigner(config)).Sign(event, SignedHeader("Topic", "orders")))
+	if _, err := must(NewVerifier(config)).Verify(header, event); err != nil || header.Get("Topic") != "orders" {
+		t.Fatalf("got %v and %v", header, err)
 	}
 }

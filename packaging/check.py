@@ -43,6 +43,7 @@ KINDS = (
     Kind(f"hookseal-{VERSION}-*.gem", "metadata.gz", GEM_VERSION, 3 * MB),
     Kind(f"hookseal-php-{VERSION}.zip", "composer.json", JSON_VERSION, MB, "bindings-php/lib/*/*"),
     Kind(f"hookseal-c-{VERSION}-linux-*.tar.gz", "*/hookseal.pc", FIELD_VERSION, 1.5 * MB),
+    Kind(f"hookseal-go-{VERSION}.zip", None, "", 1.5 * MB),
     # Only on Linux is the static library cut down.
     Kind(f"hookseal-c-{VERSION}-*.tar.gz", None, "", None),
     Kind(f"hookseal-cli-{VERSION}-*.tar.gz", None, "", None),

@@ -135,6 +135,22 @@ def c(job: Job) -> None:
     write_tarball(package, job.out / f"{package.name}.tar.gz")
 
 
+def go(job: Job) -> None:
+    """A module's zip as Go's proxies serve it. `make go-core` has written the translated library."""
+    source = ROOT / "bindings-go"
+    prefix = f"{(source / 'go.mod').read_text().split()[1]}@v{VERSION}"
+    code = [path for path in source.glob("**/*.go") if "runner" not in path.parts and not path.stem.endswith("_test")]
+    with zipfile.ZipFile(job.out / f"hookseal-go-{VERSION}.zip", "w", zipfile.ZIP_DEFLATED) as module:
+        module.write(ROOT / "LICENSE", f"{prefix}/LICENSE")
+        module.writestr(f"{prefix}/{NOTICES}", notices("hookseal-c", [WASM]))
+        for path in sorted([*code, source / "go.mod", source / "README.md"]):
+            text = path.read_text(encoding="utf-8")
+            # A checkout has no translated library, and so links the C one by default. Here it is the other way round.
+            for checkout, released in (("&& !hookseal_nocgo", "&& hookseal_cgo"), ("|| hookseal_nocgo", "|| !hookseal_cgo")):
+                text = text.replace(checkout, released)
+            module.writestr(f"{prefix}/{path.relative_to(source).as_posix()}", text)
+
+
 def command(job: Job) -> None:
     package = job.stage(f"hookseal-cli-{VERSION}-{job.platform.name}", "hookseal-cli", "share/doc/hookseal-cli")
     name = job.platform.program("hookseal")
@@ -148,7 +164,7 @@ def node_library(job: Job) -> None:
 
 
 MAKERS: dict[str, Callable[[Job], None]] = {
-    make.__name__.replace("_", "-"): make for make in (wheel, sdist, npm, composer, c, command, node_library)
+    make.__name__.replace("_", "-"): make for make in (wheel, sdist, npm, composer, c, go, command, node_library)
 }
 
 

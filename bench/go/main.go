@@ -29,6 +29,8 @@ var request struct {
 	OtherHeaders map[string]string `json:"other_headers"`
 }
 
+var language = map[bool]string{false: "go", true: "cgo"}[hookseal.HashBackend() == "ring"]
+
 // contenders each do the work once, and say whether the answer was the right one.
 type contenders map[string]func() bool
 
@@ -92,7 +94,7 @@ func race(field contenders) map[string]float64 {
 
 func report(name string, size int, times map[string]float64) {
 	for contender, ns := range times {
-		fmt.Printf(`{"language":"go","case":%q,"size":%d,"contender":%q,"ns":%.1f}`+"\n", name, size, contender, ns)
+		fmt.Printf(`{"language":%q,"case":%q,"size":%d,"contender":%q,"ns":%.1f}`+"\n", language, name, size, contender, ns)
 	}
 }
 
@@ -140,6 +142,9 @@ func raceOtherCases() {
 		"stdlib":   func() bool { return verifyEd25519ByHand(key, header, body) },
 	}))
 
+	if language == "cgo" {
+		return
+	}
 	start := func(name string) func() bool {
 		return func() bool { return exec.Command(filepath.Join(filepath.Dir(os.Args[0]), name)).Run() == nil }
 	}
@@ -155,7 +160,7 @@ func main() {
 		soak()
 		return
 	}
-	fmt.Printf(`{"language":"go","case":"memory_100mib","bytes":%d}`+"\n", extraPeakMemory())
+	fmt.Printf(`{"language":%q,"case":"memory_100mib","bytes":%d}`+"\n", language, extraPeakMemory())
 	for _, size := range request.Sizes {
 		raceVerify(size)
 	}

@@ -6,8 +6,10 @@ import (
 	"log"
 	"os"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"strconv"
+	"time"
 
 	hookseal "github.com/hookseal/hookseal/bindings-go"
 )
@@ -51,9 +53,28 @@ func soak() {
 	}
 	before := run(rounds / 10)
 	growth := run(rounds) - before
-	fmt.Printf("go: memory grew by %d KiB over %d calls, half of them refusals, and %d new verifiers\n",
-		growth/1024, rounds*callsPerRound, rounds)
+	fmt.Printf("%s: memory grew by %d KiB over %d calls, half of them refusals, and %d new verifiers\n",
+		language, growth/1024, rounds*callsPerRound, rounds)
 	if growth > 4<<20 {
 		log.Fatal("memory is not flat")
+	}
+	soakVerifierForEachRequest()
+}
+
+// The larger the heap, the less often the collector runs, and the more memory that it cannot see would pile up.
+func soakVerifierForEachRequest() {
+	const requests, heapBytes = 3_000_000, 256 << 20
+	heap := bodyOf(heapBytes)
+	body := bodyOf(256)
+	header, sent := headerFor(request.Secret, body), hookseal.At(time.Now())
+	for range requests {
+		must(verifierOf(request.Secret).Verify(header, body, sent))
+	}
+	peak := processBytes("VmHWM")
+	fmt.Printf("%s: with a %d MiB heap and a new verifier for each of %d requests, memory peaked at %d MiB\n",
+		language, len(heap)>>20, requests, peak>>20)
+	runtime.KeepAlive(heap)
+	if peak > 3*heapBytes {
+		log.Fatal("memory is not bounded")
 	}
 }

@@ -11,3 +11,6 @@ pub mod report;
 pub mod signer;
 pub mod status;
 pub mod verifier;
+/// cbindgen:ignore
+#[cfg(target_family = "wasm")]
+mod wasm;

@@ -1,12 +1,6 @@
 // Command runner reads one test case a line and prints one outcome a line.
 package main
 
-/*
-#cgo pkg-config: hookseal-static
-#include <hookseal.h>
-*/
-import "C"
-
 import (
 	"encoding/json"
 	"errors"
@@ -26,6 +20,7 @@ type testCase struct {
 	Secrets []string
 	Options struct {
 		Provider   *string
+		Scheme     *string
 		Tolerance  *float64
 		EndpointID *string `json:"endpoint_id"`
 	}
@@ -54,7 +49,8 @@ func given(text *string) string {
 
 func (c testCase) config() hookseal.Config {
 	config := hookseal.Config{
-		Secrets: c.Secrets, Provider: given(c.Options.Provider), EndpointID: given(c.Options.EndpointID),
+		Secrets: c.Secrets, Provider: given(c.Options.Provider), Scheme: given(c.Options.Scheme),
+		EndpointID: given(c.Options.EndpointID),
 	}
 	if seconds := c.Options.Tolerance; seconds != nil {
 		whole := time.Duration(*seconds)
@@ -114,7 +110,10 @@ func (c testCase) useVerifier() (outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := outcome{"code": "ok", "id": nil, "timestamp": nil, "key_index": delivery.KeyIndex, "id_signed": delivery.IDSigned}
+	result := outcome{
+		"code": "ok", "id": nil, "timestamp": nil, "key_index": delivery.KeyIndex, "id_signed": delivery.IDSigned,
+		"body_signed": delivery.BodySigned,
+	}
 	if delivery.ID != "" {
 		result["id"] = delivery.ID
 	}
@@ -129,9 +128,7 @@ func (c testCase) run() outcome {
 	var err error
 	switch c.Op {
 	case "backend":
-		var name C.hookseal_text
-		C.hookseal_hash_backend(&name)
-		result = outcome{"backend": C.GoString(&name.text[0])}
+		result = outcome{"backend": hookseal.HashBackend()}
 	case "verify_webhook":
 		result = outcome{"verified": hookseal.VerifyWebhookAt(c.Secret, c.header(), c.Body, instant(c.Now))}
 	case "sign":

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use crate::crypto::key::Key;
 use crate::errors::Error;
 use crate::explain::sender;
 use crate::providers::provider::{EventType, Handshake};
@@ -54,6 +55,14 @@ pub fn signs_time(verifier: &Verifier) -> bool {
 /// What [`Delivery::body_signed`](crate::Delivery::body_signed) says for each of this verifier's events.
 pub fn signs_body(verifier: &Verifier) -> bool {
     verifier.provider.scheme.signs_body
+}
+
+/// Whether `verify` and `receive` do nothing with a body of over 32 KiB but
+/// take its HMAC-SHA256. A wasm host that lends that need not copy such a body in.
+pub fn only_hashes_large_bodies(verifier: &Verifier) -> bool {
+    let provider = &verifier.provider;
+    let is_plain = provider.is_standard() || provider.is_described() && !provider.scheme.looks_into_body();
+    is_plain && verifier.keys.secrets.iter().all(|secret| matches!(secret.key, Key::Hmac(_)))
 }
 
 /// How old, in seconds, the provider's events may be; nothing where it checks no age by default.

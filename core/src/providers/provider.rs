@@ -115,6 +115,11 @@ impl Provider {
         self.name == CUSTOM
     }
 
+    /// Whether its description says all, with no code.
+    pub(crate) fn is_described(&self) -> bool {
+        self.is_custom() || self.description.is_ok()
+    }
+
     /// Whoever signs by a user's own description.
     pub(crate) fn custom(scheme: Scheme) -> Self {
         Self {

@@ -72,6 +72,11 @@ impl Scheme {
         !matches!(self.time, TimeSource::Unsigned)
     }
 
+    /// Whether its description has the engine do more with the body than hash it.
+    pub(crate) fn looks_into_body(&self) -> bool {
+        matches!(self.time, TimeSource::Field(_)) || matches!(self.id, IdSource::Field(_)) || self.seams.look_into_body()
+    }
+
     /// Empty unless it is signed.
     #[inline]
     pub(crate) fn signed_url<'a>(&self, context: &Context<'a>) -> Result<Cow<'a, str>> {

@@ -78,6 +78,10 @@ impl Seams {
         Some(Self(seams))
     }
 
+    pub(super) fn look_into_body(&self) -> bool {
+        self.0.iter().any(|seam| !matches!(seam, Seam::TimeWidth(_) | Seam::KnownMethod))
+    }
+
     #[inline]
     pub(super) fn check(&self, parts: &Parts) -> Result<()> {
         self.0.iter().try_for_each(|seam| seam.check(parts))

@@ -1,6 +1,6 @@
-//go:build hookseal_test_panic
+//go:build cgo && !hookseal_nocgo && hookseal_test_panic
 
-package hookseal
+package library
 
 // Only a test build of the library has this export, and a _test.go file cannot use cgo.
 
@@ -10,8 +10,6 @@ hookseal_status hookseal_test_panic(hookseal_error *error);
 */
 import "C"
 
-func panicInLibrary() error {
-	var failure C.hookseal_error
-	C.hookseal_test_panic(&failure)
-	return newError(&failure)
+func (c *Call) Panic() int {
+	return int(C.hookseal_test_panic(&c.failure))
 }
