@@ -8,7 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-LANGUAGES = {"python": "Python", "node": "Node", "ruby": "Ruby", "php": "PHP", "go": "Go", "cgo": "Go, cgo", "rust": "Rust"}
+LANGUAGES = dict(
+    python="Python", node="Node", ruby="Ruby", php="PHP", go="Go", cgo="Go, cgo", java="Java", rust="Rust"
+)
 SIZES = {256: "256 B", 2048: "2 KiB", 20480: "20 KiB", 1048576: "1 MiB"}
 RIVALS = {"stdlib": "hand-written", "standardwebhooks": "`standardwebhooks`"}
 
@@ -52,7 +54,7 @@ def print_verify_tables(races: Races) -> None:
 def print_other_cases(races: Races) -> None:
     rows = []
     for (language, case, size), race in races.items():
-        if case != "verify" or "wasm" in race:
+        if case != "verify" or "wasm" in race or "stdlib_reused_mac" in race:
             times = ", ".join(f"{contender} {duration(ns)}" for contender, ns in race.items())
             rows.append([case, LANGUAGES[language], SIZES.get(size, ""), times])
     print_table("Other cases", ["Case", "Language", "Body", "Times"], sorted(rows, key=lambda row: row[0]))

@@ -26,4 +26,4 @@ CORE_LAYERS := errors system crypto request scheme providers verifier signer exp
 lint-layers: $(call python_deps,tools)
 	$(VENV)/bin/mypy --strict --python-version 3.10 scripts/check_layers.py
 	$(PYTHON) scripts/check_layers.py core/src $(CORE_LAYERS)
-	for folder in cli/src bindings-{c,node,python,ruby}/src; do $(PYTHON) scripts/check_layers.py $$folder; done
+	for folder in cli/src bindings-{c,node,python,ruby}/src bindings-java/native; do $(PYTHON) scripts/check_layers.py $$folder; done

@@ -42,6 +42,7 @@ KINDS = (
     Kind(f"hookseal-{VERSION}.gem", "metadata.gz", GEM_VERSION, MB),
     Kind(f"hookseal-{VERSION}-*.gem", "metadata.gz", GEM_VERSION, 3 * MB),
     Kind(f"hookseal-php-{VERSION}.zip", "composer.json", JSON_VERSION, MB, "bindings-php/lib/*/*"),
+    Kind(f"hookseal-{VERSION}.jar", "META-INF/maven/*/pom.xml", r"<version>(.*)</version>", MB, "*/native/*/*"),
     Kind(f"hookseal-c-{VERSION}-linux-*.tar.gz", "*/hookseal.pc", FIELD_VERSION, 1.5 * MB),
     Kind(f"hookseal-go-{VERSION}.zip", None, "", 1.5 * MB),
     # Only on Linux is the static library cut down.

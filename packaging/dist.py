@@ -120,6 +120,16 @@ def composer(job: Job) -> None:
     shutil.make_archive(str(job.out / f"hookseal-php-{VERSION}"), "zip", package)
 
 
+def jar(job: Job) -> None:
+    """`make dist-jar` compiles the classes first."""
+    package = job.stage("package", "hookseal-java", "META-INF")
+    shutil.copytree(ROOT / "build/java/classes", package, dirs_exist_ok=True)
+    for platform, library in job.libraries("hookseal-java", "hookseal_java").items():
+        copy(library, package / "io/github/hookseal/native" / platform.name / library.name)
+    result = job.out / f"hookseal-{VERSION}.jar"
+    run("jar", "--create", "--file", result, "--manifest", "bindings-java/MANIFEST.MF", "-C", package, ".")
+
+
 def c(job: Job) -> None:
     platform = job.platform
     package = job.stage(f"hookseal-c-{VERSION}-{platform.name}", "hookseal-c", "share/doc/hookseal-c")
@@ -163,8 +173,14 @@ def node_library(job: Job) -> None:
     compile_crate("hookseal-node", job.platform.target)
 
 
+def java_library(job: Job) -> None:
+    """The same for the jar."""
+    compile_crate("hookseal-java", job.platform.target)
+
+
 MAKERS: dict[str, Callable[[Job], None]] = {
-    make.__name__.replace("_", "-"): make for make in (wheel, sdist, npm, composer, c, go, command, node_library)
+    make.__name__.replace("_", "-"): make
+    for make in (wheel, sdist, npm, composer, jar, c, go, command, node_library, java_library)
 }
 
 
@@ -178,7 +194,7 @@ def main() -> None:
         default=[],
         choices=PLATFORMS,
         metavar="TARGET",
-        help="more platforms for npm and composer, whose libraries are already in build/cross/TARGET/release",
+        help="more platforms for npm, composer and jar, whose libraries are already in build/cross/TARGET/release",
     )
     parser.add_argument("--out", type=Path, default=ROOT / "dist")
     arguments = parser.parse_args()

@@ -1,9 +1,9 @@
 # Other parts add to DISTS, INSTALL_TESTS and PLATFORM_TESTS. Only recipes read them, once all parts are in.
 LINTS += lint-packaging
 
-OWN_DISTS := dist-c dist-composer dist-npm dist-wheel dist-sdist
+OWN_DISTS := dist-c dist-composer dist-jar dist-npm dist-wheel dist-sdist
 DISTS += $(OWN_DISTS)
-INSTALL_TESTS += test-install-prebuilt
+INSTALL_TESTS += test-install-prebuilt test-install-jar
 PLATFORM_TESTS += test-aarch64 test-musl test-static test-command-source
 
 DIST_TARGET ?= $(shell uname -m)-unknown-linux-gnu
@@ -14,7 +14,7 @@ PREBUILT_TESTS := tests/install/test_prebuilt.py tests/install/test_old_glibc.py
 side_by_side = $(MAKE) $(1) & trap wait EXIT; $(MAKE) $(2); wait $$!
 
 .PHONY: dist dist-command dist-static install test-install test-platforms packaging-tools install-test-tools lint-packaging \
-	$(OWN_DISTS) test-install-libraries test-install-prebuilt test-install-command test-install-git \
+	$(OWN_DISTS) test-install-libraries test-install-prebuilt test-install-jar test-install-command test-install-git \
 	test-command-source test-aarch64 test-musl test-static
 
 packaging-tools: rust
@@ -26,6 +26,8 @@ dist: packaging-tools
 
 $(OWN_DISTS) dist-command: dist-%: packaging-tools
 	$(make_packages) --target $(DIST_TARGET) $*
+
+dist-jar: $(BUILD)/java/classes.built | java-toolchain
 
 # The command for any Linux, with no libc to depend on.
 dist-static: packaging-tools
@@ -46,6 +48,10 @@ test-install test-install-libraries: install-test-tools
 
 test-install-prebuilt: install-test-tools dist-c dist-composer dist-npm dist-wheel
 	$(install_test) $(PREBUILT_TESTS) tests/install/test_check.py -k 'not test_command'
+
+test-install-jar: dist-jar $(call python_deps,tools) | java-toolchain
+	@scripts/need util-linux:unshare
+	$(install_test) tests/install/test_jar.py
 
 test-install-command: install-test-tools dist-command
 	$(install_test) $(PREBUILT_TESTS) -k test_command

@@ -42,7 +42,7 @@ jobs:
           rustup update stable --no-self-update
           rustup default stable
           pip install maturin --constraint requirements/packaging.txt
-          python packaging/dist.py --target "$RUST_TARGET" c wheel command node-library
+          python packaging/dist.py --target "$RUST_TARGET" c wheel command node-library java-library
       - name: Run the vectors on the wheel
         if: ${{ !matrix.alpine }}
         run: |
@@ -77,6 +77,10 @@ jobs:
         with:
           go-version-file: bindings-go/go.mod
           cache: false
+      - uses: actions/setup-java@v5
+        with:
+          distribution: temurin
+          java-version: 17
       - uses: mamba-org/setup-micromamba@v2
       - name: Check that the tag names this version
         if: ${{ github.ref_type == 'tag' }}
@@ -92,9 +96,9 @@ jobs:
         with:
           pattern: "*-*-*"
           merge-multiple: true
-      - name: Put every platform into the npm and Composer packages
+      - name: Put every platform into the npm and Composer packages and the jar
         run: |
-          python3 packaging/dist.py npm composer --target x86_64-unknown-linux-gnu --include \
+          python3 packaging/dist.py npm composer jar --target x86_64-unknown-linux-gnu --include \
             aarch64-unknown-linux-gnu {x86_64,aarch64}-{unknown-linux-musl,apple-darwin} x86_64-pc-windows-msvc
           python3 packaging/check.py dist
       - uses: actions/upload-artifact@v4

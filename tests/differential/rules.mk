@@ -2,7 +2,7 @@ TESTS += test-differential test-recut
 
 CASES := 5000
 SEED := 1
-COMPARED := rust c python node wasm ruby php go cgo
+COMPARED := rust c python node wasm ruby php go cgo java
 
 .PHONY: test-differential test-recut
 

@@ -2,7 +2,7 @@ TESTS += test-docs
 
 .PHONY: test-docs
 
-test-docs: $(call python_deps,tools) $(if $(PAGE),,$(addprefix build-,rust cli c servers-python servers-node servers-ruby servers-php go))
+test-docs: $(call python_deps,tools) $(if $(PAGE),,$(addprefix build-,rust cli c servers-python servers-node servers-ruby servers-php servers-java go))
 	HOOKSEAL_CLI=$(HOOKSEAL_CLI) $(PYTHON) -m pytest -q --tb=short tests/docs $(if $(PAGE),--page=$(PAGE)) \
 		$(if $(filter-out docs/command.md,$(PAGE)),--ignore=tests/docs/test_command.py)
 
@@ -21,6 +21,10 @@ run-example-php:
 
 run-example-go:
 	$(GO) -C bindings-go run $(EXAMPLE)
+
+run-example-java:
+	cd $(dir $(EXAMPLE)) && $(JAVAC) -Xlint:-auxiliaryclass -cp "$(JAVA_TEST_PATH)" -d . *.java && \
+		$(JAVA) $(JAVA_QUICK) -cp ".:$(JAVA_TEST_PATH)" $(if $(shell grep @Test $(EXAMPLE)),$(JUNIT) .,Example)
 
 run-example-c:
 	cc $(C_WARNINGS) -Iinclude $(EXAMPLE) $(call c_link,$(C_PREFIX)) -o $(EXAMPLE).out && $(EXAMPLE).out

@@ -18,6 +18,7 @@ RUNNERS = {
     "node": "bindings-node/test/runner.mjs",
     "php": "bindings-php/tests/runner.php",
     "go": "bindings-go/internal/runner/main.go",
+    "java": "bindings-java/src/test/java/io/github/hookseal/Runner.java",
     "c": "bindings-c/tests/runner.c",
     "rust": "core/examples/runner.rs",
 }

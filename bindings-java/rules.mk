@@ -1,0 +1,92 @@
+LANGUAGES += java
+TESTS += test-java
+LINTS += lint-java
+BENCHES += bench-java
+SOAKS += soak-java
+
+JAVA_BUILD := $(BUILD)/java
+JAVA_JAR := $(JAVA_BUILD)/hookseal.jar
+JAVA_SOURCES := $(wildcard bindings-java/src/main/java/io/github/hookseal/*.java)
+JAVA_TEST_FOLDER := bindings-java/src/test/java/io/github/hookseal
+JAVA_NATIVE_SOURCES := Cargo.toml Cargo.lock $(shell find core/Cargo.toml core/src bindings-java/Cargo.toml bindings-java/native -type f)
+JAVA_SYSTEM := $(shell uname -s | tr A-Z a-z)
+JAVA_PLATFORM := $(JAVA_SYSTEM)-$(subst arm64,aarch64,$(shell uname -m))$(if $(wildcard /etc/alpine-release),-musl)
+JAVA_LIBRARY := libhookseal_java.$(if $(filter darwin,$(JAVA_SYSTEM)),dylib,so)
+
+# For a short run, the optimising compiler costs more time than it saves.
+JAVA_QUICK := -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+JAVAC := javac $(addprefix -J,$(JAVA_QUICK)) --release 17 -encoding UTF-8 -proc:none -parameters -g -Xlint:all,-path -Werror
+JAVA := java --enable-native-access=ALL-UNNAMED
+JUNIT := org.junit.platform.console.ConsoleLauncher execute --disable-banner --details=summary --fail-if-no-tests \
+	--scan-class-path
+# The jars of a profile in tools/pom.xml: as a prerequisite, and for a class path.
+java_deps = $(JAVA_BUILD)/lib/$(1)/.copied
+java_jars = $(JAVA_BUILD)/lib/$(1)/*
+JAVA_TEST_PATH := $(JAVA_JAR):$(call java_jars,test)
+
+RUNNER_java := $(JAVA) $(JAVA_QUICK) -cp "$(JAVA_BUILD)/runner:$(JAVA_JAR):$(call java_jars,build)" io.github.hookseal.Runner
+
+.PHONY: java-toolchain build-java build-servers-java test-java lint-java bench-java soak-java
+
+java-toolchain:
+	@javac --release 17 -version >/dev/null 2>&1 && command -v mvn >/dev/null || { \
+		echo "Install a JDK, 17 or later, and Maven, then try again." >&2; exit 1; }
+
+$(call java_deps,%): bindings-java/tools/pom.xml | java-toolchain
+	rm -rf $(@D)
+	MAVEN_OPTS="$(JAVA_QUICK) $${MAVEN_OPTS:-}" mvn --batch-mode --quiet -Dmaven.repo.local=$(JAVA_BUILD)/repository \
+		--file $< --activate-profiles $* dependency:copy-dependencies -DoutputDirectory=$(@D)
+	@touch $@
+
+# All of the jar but its native libraries.
+$(JAVA_BUILD)/classes.built: $(JAVA_SOURCES) bindings-java/pom.xml $(call java_deps,build) | java-toolchain
+	rm -rf $(basename $@)
+	$(JAVAC) -Xdoclint:all,-missing -cp "$(call java_jars,build)" -d $(basename $@) $(JAVA_SOURCES)
+	mkdir -p $(basename $@)/META-INF/maven/io.github.hookseal/hookseal
+	cp bindings-java/pom.xml $(basename $@)/META-INF/maven/io.github.hookseal/hookseal/
+	@touch $@
+
+$(JAVA_BUILD)/native.built: $(JAVA_NATIVE_SOURCES) | rust
+	cargo build --quiet --locked --release -p hookseal-java
+	mkdir -p $(basename $@)/io/github/hookseal/native/$(JAVA_PLATFORM)
+	cp $(TARGET)/release/$(JAVA_LIBRARY) $(basename $@)/io/github/hookseal/native/$(JAVA_PLATFORM)/
+	@touch $@
+
+# For this machine only. `make dist-jar` makes the one to ship.
+$(JAVA_JAR): $(JAVA_BUILD)/classes.built $(JAVA_BUILD)/native.built bindings-java/MANIFEST.MF | java-toolchain
+	jar --create --file $@ --manifest bindings-java/MANIFEST.MF -C $(JAVA_BUILD)/classes . -C $(JAVA_BUILD)/native \
+		io/github/hookseal/native
+
+# Compiles the sources $(2) into $(JAVA_BUILD)/$(1), with the jars of the profile $(3).
+define java_program
+$(JAVA_BUILD)/$(1).built: $(2) $(JAVA_BUILD)/classes.built $(call java_deps,$(3)) | java-toolchain
+	rm -rf $(JAVA_BUILD)/$(1)
+	$(JAVAC) -cp "$(JAVA_BUILD)/classes:$(call java_jars,$(3))" -d $(JAVA_BUILD)/$(1) $(2)
+	@touch $$@
+endef
+
+$(eval $(call java_program,runner,$(JAVA_TEST_FOLDER)/Runner.java $(JAVA_TEST_FOLDER)/Soak.java,build))
+$(eval $(call java_program,tests,$(wildcard $(JAVA_TEST_FOLDER)/*Test.java),test))
+$(eval $(call java_program,servers,$(shell find tests/adapters/servers/java examples/java/src -name '*.java'),test))
+$(eval $(call java_program,bench,$(wildcard bench/java/*.java),test))
+
+build-java: $(JAVA_JAR) $(JAVA_BUILD)/runner.built
+
+build-servers-java: $(JAVA_JAR) $(JAVA_BUILD)/servers.built
+
+test-java: build-java $(JAVA_BUILD)/tests.built
+	$(JAVA) $(JAVA_QUICK) -Xcheck:jni -cp "$(JAVA_BUILD)/tests:$(JAVA_TEST_PATH)" $(JUNIT) $(JAVA_BUILD)/tests
+	python3 tests/conformance/check.py -- $(RUNNER_java)
+
+# Compiling is half of it: every warning of javac's is an error.
+lint-java: $(call java_deps,lint) $(foreach program,runner tests servers bench,$(JAVA_BUILD)/$(program).built)
+	java $(JAVA_QUICK) -cp "$(call java_jars,lint)" com.puppycrawl.tools.checkstyle.Main \
+		-c bindings-java/tools/checkstyle.xml bindings-java/src bench/java examples/java/src tests/adapters/servers/java
+
+bench-java: $(JAVA_JAR) $(JAVA_BUILD)/bench.built
+	@mkdir -p $(BUILD)/bench
+	$(JAVA) -cp "$(JAVA_BUILD)/bench:$(JAVA_TEST_PATH)" Bench bench/request.json >$(BUILD)/bench/java.jsonl
+
+# The heap is large, so that the collector seldom runs, and in memory from the start, so that all growth is native.
+soak-java: build-java
+	$(JAVA) -Xms2g -Xmx2g -XX:+AlwaysPreTouch -cp "$(JAVA_BUILD)/runner:$(JAVA_JAR)" io.github.hookseal.Soak

@@ -1,0 +1,12 @@
+import io.github.hookseal.Signer;
+import io.github.hookseal.Verifier;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+
+class Example {
+    public static void main(String[] arguments) {
+        String secret = "a secret of the vendor";
+        byte[] body = "{\"id\":\"evt_1\"}".getBytes(StandardCharsets.UTF_8);
+        // EXAMPLE
+    }
+}
