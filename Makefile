@@ -10,6 +10,9 @@ VENV := $(CURDIR)/.venv
 PYTHON := $(VENV)/bin/python
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 
+# Where scripts/toolchain puts what it installs.
+export PATH := $(BUILD)/toolchains/bin:$(PATH)
+
 LANGUAGES :=
 TESTS :=
 LINTS :=
@@ -47,7 +50,7 @@ lint-python-style: $(call python_deps,tools)
 # A prerequisite of whatever runs cargo.
 rust:
 	@scripts/need build-essential:cc pkg-config:pkg-config
-	@command -v cargo >/dev/null || { echo "Install Rust 1.94 or later with rustup, then try again." >&2; exit 1; }
+	@scripts/toolchain rust
 
 $(PYTHON):
 	@scripts/need python3:python3

@@ -10,7 +10,6 @@ PLATFORM_TESTS += test-go-platforms
 RUNNER_go := $(BUILD)/go/runner
 RUNNER_cgo := $(BUILD)/go/cgo-runner
 GO_MODULES := bindings-go bench/go examples/go tests/adapters/servers/go
-GO_OLDEST := $(shell sed -n 's/^go //p' bindings-go/go.mod)
 GO_CORE := bindings-go/internal/translated/core.go
 WASM2GO := github.com/ncruces/wasm2go@v0.4.22
 go_with = PKG_CONFIG_PATH=$(1)/lib/pkgconfig CGO_ENABLED=1 go
@@ -22,10 +21,8 @@ go_build = rm -f $(BUILD)/go/$(4) && $(1) -C $(2) build -o $(BUILD)/go/$(4) $(3)
 .PHONY: go-toolchain go-core build-go build-cgo build-servers-go test-go lint-go bench-go soak-go dist-go \
 	test-install-go test-go-platforms
 
-# From 1.21 on, Go fetches the newer toolchain that a module asks for. Debian 12 and Ubuntu 22.04 ship an older one.
 go-toolchain:
-	@(cd bindings-go && go list -f '{{context.ReleaseTags}}' runtime) 2>/dev/null | grep -qwF go$(GO_OLDEST) || { \
-		echo "Install Go $(GO_OLDEST) or later (https://go.dev/doc/install), then try again." >&2; exit 1; }
+	@scripts/toolchain go
 
 # The C library as plain Go.
 go-core: go-toolchain rust

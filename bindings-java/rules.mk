@@ -29,8 +29,7 @@ RUNNER_java := $(JAVA) $(JAVA_QUICK) -cp "$(JAVA_BUILD)/runner:$(JAVA_JAR):$(cal
 .PHONY: java-toolchain build-java build-servers-java test-java lint-java bench-java soak-java
 
 java-toolchain:
-	@javac --release 17 -version >/dev/null 2>&1 && command -v mvn >/dev/null || { \
-		echo "Install a JDK, 17 or later, and Maven, then try again." >&2; exit 1; }
+	@scripts/toolchain java
 
 $(call java_deps,%): bindings-java/tools/pom.xml | java-toolchain
 	rm -rf $(@D)

@@ -15,9 +15,7 @@ WASM_TARGET := wasm32-unknown-unknown
 .PHONY: node-types test-node test-wasm lint-node bench-node soak-node
 
 node:
-	@scripts/need nodejs:node npm:npm
-	@node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' || \
-		{ echo "Install Node.js 20 or later, then try again." >&2; exit 1; }
+	@scripts/toolchain node
 
 # They move to the root, where tests, benchmarks and examples all find them.
 $(NODE_TOOLS): bindings-node/tools/package-lock.json | node

@@ -17,8 +17,8 @@ side_by_side = $(MAKE) $(1) & trap wait EXIT; $(MAKE) $(2); wait $$!
 	$(OWN_DISTS) test-install-libraries test-install-prebuilt test-install-jar test-install-command test-install-git \
 	test-command-source test-aarch64 test-musl test-static
 
-packaging-tools: rust
-	@scripts/need python3:python3 binutils:readelf nodejs:node
+packaging-tools: rust node
+	@scripts/need python3:python3 binutils:readelf
 
 dist: packaging-tools
 	$(call side_by_side,dist-command dist-static,$(DISTS))
@@ -39,7 +39,7 @@ install: install-c
 	install -m 755 "$(TARGET)/release/hookseal" "$(DESTDIR)$(or $(PREFIX),/usr/local)/bin/"
 
 install-test-tools: packaging-tools go-toolchain $(call python_deps,tools)
-	@scripts/need git:git npm:npm php-cli:php composer:composer php-zip libjansson-dev
+	@scripts/need git:git php-cli:php composer:composer php-zip libjansson-dev
 
 test-install: COMMAND_TEST := test-install-command
 test-install test-install-libraries: install-test-tools
@@ -85,5 +85,5 @@ test-static: dist-static $(call python_deps,tools)
 lint-packaging: $(call python_deps,tools)
 	MYPYPATH=packaging $(VENV)/bin/mypy --strict packaging/*.py
 	tools=$$(scripts/conda-env linters --no-deps actionlint=1.7.12 shellcheck=0.11.0)/bin; \
-		$$tools/shellcheck scripts/* packaging/slim-archive tests/install/debian-root; \
+		$$tools/shellcheck $(filter-out %.py,$(wildcard scripts/*)) packaging/slim-archive tests/install/debian-root; \
 		$$tools/actionlint -shellcheck $$tools/shellcheck .github/workflows/*.yml

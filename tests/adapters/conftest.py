@@ -5,13 +5,6 @@ import pytest
 
 pytest.register_assert_rewrite("server")
 
-# A language with a file servers/LANGUAGE.outdated does not yet serve the routes that these need.
-NEWER_TESTS = {"test_answers", "test_broken_bodies", "test_handshakes", "test_routing", "test_verifier_function"}
-
-
-def is_outdated(name):
-    return (Path(__file__).parent / "servers" / f"{name.split('/')[0]}.outdated").exists()
-
 
 def pytest_addoption(parser):
     parser.addoption("--server", default="", help="a language, or LANGUAGE/NAME")
@@ -30,8 +23,6 @@ def pytest_generate_tests(metafunc):
     for fixture, key in (("running_server", "command"), ("example_entry", "example")):
         if fixture in metafunc.fixturenames:
             of_kind = {name: entry for name, entry in chosen.items() if key in entry}
-            if metafunc.module.__name__ in NEWER_TESTS:
-                of_kind = {name: entry for name, entry in of_kind.items() if not is_outdated(name)}
             metafunc.parametrize(fixture, of_kind.values(), ids=of_kind, indirect=True, scope="session")
 
 
