@@ -2,37 +2,9 @@ package hookseal
 
 import (
 	"net/http"
-	"sync"
-	"time"
 
 	"github.com/hookseal/hookseal/bindings-go/internal/library"
 )
-
-// VerifyWebhook reports whether a Standard Webhook is genuine and fresh. A [Verifier] is faster and says why not.
-func VerifyWebhook(secret string, header http.Header, body []byte) bool {
-	return verifyOnce(secret, header, body, nil)
-}
-
-// VerifyWebhookAt is [VerifyWebhook] for a request that arrived at now.
-func VerifyWebhookAt(secret string, header http.Header, body []byte, now time.Time) bool {
-	return verifyOnce(secret, header, body, []Option{At(now)})
-}
-
-func verifyOnce(secret string, header http.Header, body []byte, options []Option) bool {
-	initials := standardInitials()
-	call := library.Begin()
-	defer call.End()
-	request := pack(call.Space(), header, initials, body, options)
-	return call.VerifyOnce(secret, &request) == library.OK
-}
-
-var standardInitials = sync.OnceValue(func() uint32 {
-	secret, _ := GenerateSecret()
-	if verifier, err := NewVerifier(Config{Secrets: []string{secret}}); err == nil {
-		return verifier.facts.HeaderInitials
-	}
-	return allInitials
-})
 
 // Verifier holds the keys and settings of one endpoint. It never changes, any number of goroutines may share it, and
 // the garbage collector frees it. No way of printing it shows its keys.
