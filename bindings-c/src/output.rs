@@ -1,7 +1,9 @@
 //! The structs that callers provide for results. They may be uninitialised, so they are only ever written.
 
 use std::ffi::c_char;
+use std::fmt::Write;
 
+use arrayvec::ArrayString;
 use hookseal_core::{Answer, Delivery, Error, Explanation, host};
 
 use crate::status::hookseal_status;
@@ -83,8 +85,10 @@ pub(crate) unsafe fn write_error(out: *mut hookseal_error, error: &Error) -> hoo
     if !out.is_null() {
         unsafe {
             (&raw mut (*out).status).write(status);
+            let mut message = ArrayString::<1023>::new();
             // The status says enough if its message does not fit.
-            write_field(&raw mut (*out).message, &error.to_string()).ok();
+            let fits = write!(message, "{error}").is_ok();
+            write_field(&raw mut (*out).message, if fits { &message } else { "" }).ok();
         }
     }
     status

@@ -36,7 +36,7 @@ pub(crate) fn with_option<'a>(context: Context<'a>, (name, value): (&[u8], &'a [
 }
 
 impl<'a, H: Pairs<'a>> Request<'a, H> {
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn read(
         verifier: *const hookseal_verifier,
         headers: Result<H, Error>,

@@ -48,9 +48,14 @@ mod lendable {
             self.own().begin()
         }
 
-        #[inline]
+        #[inline(always)]
         pub(crate) fn tag(&self, parts: &[&[u8]]) -> Tag {
-            lent::tag(&self.block, parts).unwrap_or_else(|| self.own().tag(parts))
+            lent::tag(&self.block, parts).unwrap_or_else(|| self.own_tag(parts))
+        }
+
+        #[inline(never)]
+        fn own_tag(&self, parts: &[&[u8]]) -> Tag {
+            self.own().tag(parts)
         }
 
         fn own(&self) -> &backend::HmacKey {

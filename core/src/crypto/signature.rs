@@ -15,20 +15,32 @@ pub(crate) const MOST_ENTRIES: usize = 100;
 pub(crate) type Offered = ArrayVec<Signature, MOST_ENTRIES>;
 
 pub(crate) struct Signature {
-    /// Zeros follow the first `length`.
     bytes: [u8; MAX_BYTES],
     length: usize,
 }
 
 impl Signature {
+    const EMPTY: Self = Self { bytes: [0; MAX_BYTES], length: 0 };
+
     /// Nothing for a broken or empty one.
-    #[inline]
     pub(crate) fn decode(text: &[u8], encoding: Encoding) -> Option<Self> {
-        let mut bytes = [0; MAX_BYTES];
-        let length = encoding.decode(text, &mut bytes).filter(|&length| length > 0)?;
-        // A decoder may use the rest as scratch space.
-        bytes[length..].fill(0);
-        Some(Self { bytes, length })
+        let mut signature = Self::EMPTY;
+        signature.read(text, encoding).then_some(signature)
+    }
+
+    /// The same, in place, since moving a signature costs a tenth of a small verification in WebAssembly.
+    #[inline]
+    pub(crate) fn add_to(offered: &mut Offered, text: &[u8], encoding: Encoding) {
+        offered.push(Self::EMPTY);
+        if !offered.last_mut().is_some_and(|signature| signature.read(text, encoding)) {
+            offered.pop();
+        }
+    }
+
+    #[inline]
+    fn read(&mut self, text: &[u8], encoding: Encoding) -> bool {
+        self.length = encoding.decode(text, &mut self.bytes).unwrap_or(0);
+        self.length > 0
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -39,12 +51,12 @@ impl Signature {
 /// Whether any offered signature is the expected one, in time that depends on the bytes of neither.
 #[inline]
 pub(crate) fn any_equals<const N: usize>(offered: &[Signature], expected: &[u8; N]) -> bool {
-    let mut padded = [0; MAX_BYTES];
-    padded[..N].copy_from_slice(expected);
-    // `subtle` pays for a barrier on each element, so it is given words rather than bytes.
-    let word = |bytes: &[u8; MAX_BYTES], index: usize| u128::from_ne_bytes(bytes.as_chunks().0[index]);
+    // `subtle` pays for a barrier on each element, so it is given words rather than bytes. The last two may overlap.
+    let word = |bytes: &[u8], index: usize| {
+        u128::from_ne_bytes(*bytes[(index * 16).min(N - 16)..].first_chunk().expect("a tag has 16 bytes or more"))
+    };
     let equals = |offer: &Signature| {
-        (0..N.div_ceil(16)).map(|index| word(&offer.bytes, index).ct_eq(&word(&padded, index))).reduce(Choice::bitand)
+        (0..N.div_ceil(16)).map(|index| word(&offer.bytes, index).ct_eq(&word(expected, index))).reduce(Choice::bitand)
     };
     offered.iter().filter(|offer| offer.length == N).filter_map(equals).reduce(Choice::bitor).is_some_and(bool::from)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use super::names::{MAX_SLOTS, Names, Slot, is_spelling_of};
+use super::scan;
 use crate::crypto::signature::MOST_ENTRIES;
 use crate::errors::{Error, Name, Reason, Result};
 
@@ -47,7 +48,7 @@ impl<'a, 'names> Fields<'a, 'names> {
         Self { names, first: [None; MAX_SLOTS], conflicting: [false; MAX_SLOTS], later_signatures: ArrayVec::new() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fill(&mut self, headers: impl IntoIterator<Item: Header<'a>>) {
         for header in headers {
             let (name, value) = header.into_parts();
@@ -86,7 +87,7 @@ impl<'a, 'names> Fields<'a, 'names> {
     }
 
     /// A missing header is reported ahead of a malformed one, so schemes call this first.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn require(&self, slots: &[Slot]) -> Result<()> {
         match slots.iter().find(|&&slot| !self.has(slot)) {
             Some(&slot) => Err(Reason::MissingHeader(self.name(slot).clone()).into()),
@@ -103,18 +104,18 @@ impl<'a, 'names> Fields<'a, 'names> {
         Ok(self.first[slot].unwrap_or_default())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn id(&self, slot: Slot) -> Result<&'a str> {
         as_id(self.single(slot)?).ok_or_else(|| self.malformed(slot, "must be printable ASCII, at most 1024 bytes"))
     }
 
     /// Calls `visit` with each entry on each line of some signature headers, at most `most_entries` times.
-    #[inline]
-    pub(crate) fn each_signature(
+    #[inline(always)]
+    pub(crate) fn each_signature<const N: usize>(
         &self,
         slots: Range<Slot>,
         most_entries: usize,
-        is_separator: impl Fn(u8) -> bool,
+        separators: [u8; N],
         mut visit: impl FnMut(&'a [u8]),
     ) -> Result<()> {
         let (mut entries, mut bytes) = (0, 0_usize);
@@ -128,10 +129,7 @@ impl<'a, 'names> Fields<'a, 'names> {
             bytes = bytes.saturating_add(line.len());
             if bytes <= MAX_SIGNATURE_BYTES {
                 let mut rest = line;
-                // Most often the last entry is the only long one, and is passed at a glance.
-                while holds(rest, &is_separator)
-                    && let Some(end) = rest.iter().position(|&byte| is_separator(byte))
-                {
+                while let Some(end) = scan::find(rest, separators) {
                     if end > 0 {
                         visit_entry(&rest[..end]);
                     }
@@ -170,20 +168,10 @@ pub(crate) fn value_of<'a>(headers: impl IntoIterator<Item: Header<'a>>, wanted:
 }
 
 /// The bytes as text, if they are fit to be an id.
-#[inline]
+#[inline(always)]
 pub(crate) fn as_id(bytes: &[u8]) -> Option<&str> {
-    let is_fit = bytes.len() <= MAX_ID_BYTES && !holds(bytes, |byte| !(b' '..=b'~').contains(&byte));
+    let is_fit = bytes.len() <= MAX_ID_BYTES && scan::is_printable(bytes);
     if is_fit { str::from_utf8(bytes).ok() } else { None }
-}
-
-/// Whether any byte is `wanted`. It looks at 16 at a time, with no early exit, so that the compiler uses vectors.
-#[inline]
-pub(crate) fn holds(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> bool {
-    let in_block = |block: &[u8; 16]| block.iter().fold(false, |any, &byte| any | wanted(byte));
-    match bytes.last_chunk() {
-        Some(last) => bytes.as_chunks().0.iter().any(in_block) || in_block(last),
-        None => bytes.iter().any(|&byte| wanted(byte)),
-    }
 }
 
 #[inline]

@@ -6,5 +6,6 @@ pub(crate) mod form;
 pub(crate) mod gzip;
 pub(crate) mod json;
 pub(crate) mod names;
+pub(crate) mod scan;
 pub(crate) mod time;
 pub(crate) mod url;

@@ -1,5 +1,6 @@
 //! Recognises a scheme's header names, in any letter case and in CGI spelling.
 
+use super::scan::EACH_BYTE;
 use crate::errors::Name;
 
 pub(crate) const MAX_SLOTS: usize = 12;
@@ -7,7 +8,6 @@ pub(crate) const MAX_NAME_BYTES: usize = 64;
 const CGI_PREFIX: &str = "http_";
 /// CGI leaves the prefix off these.
 const BARE_IN_CGI: [&str; 2] = ["content-type", "content-length"];
-const EACH_BYTE: u32 = 0x0101_0101;
 
 /// A position in a scheme's list of headers.
 pub(crate) type Slot = usize;
@@ -116,11 +116,11 @@ pub(crate) fn is_spelling_of(given: &[u8], name: &str) -> bool {
     bare.len() == name.len() && bare.iter().zip(name.bytes()).all(same)
 }
 
-/// Compares names of one length, four bytes at a time. The last four go first, since names tend to start alike.
+/// Compares names of one length, eight bytes at a time. The last eight go first, since names tend to start alike.
 #[inline]
 fn spells(given: &[u8], ours: &[u8]) -> bool {
-    let same = |(given, ours): (&[u8; 4], &[u8; 4])| {
-        let (given, ours) = (u32::from_ne_bytes(*given), u32::from_ne_bytes(*ours));
+    let same = |(given, ours): (&[u8; 8], &[u8; 8])| {
+        let (given, ours) = (u64::from_ne_bytes(*given), u64::from_ne_bytes(*ours));
         // In our names only letters have both bit 6 and bit 5.
         let letters = ours >> 6 & ours >> 5 & EACH_BYTE;
         given | (letters * 0x20) == ours

@@ -74,7 +74,9 @@ impl Scheme {
 
     /// Whether its description has the engine do more with the body than hash it.
     pub(crate) fn looks_into_body(&self) -> bool {
-        matches!(self.time, TimeSource::Field(_)) || matches!(self.id, IdSource::Field(_)) || self.seams.look_into_body()
+        matches!(self.time, TimeSource::Field(_))
+            || matches!(self.id, IdSource::Field(_))
+            || self.seams.look_into_body()
     }
 
     /// Empty unless it is signed.

@@ -95,7 +95,7 @@ fn key_reader(table: &Table) -> Result<KeyReader> {
 fn label(table: &Table) -> Result<Option<Box<str>>> {
     let Some(label) = table.text("label")? else { return Ok(None) };
     if label.len() > MAX_WORD_BYTES
-        || label.bytes().any(|byte| !byte.is_ascii_graphic() || verifying::parts_items(byte))
+        || label.bytes().any(|byte| !byte.is_ascii_graphic() || verifying::ITEM_SEPARATORS.contains(&byte))
     {
         let wanted = "at most 64 ASCII characters with no space, comma or semicolon, at which the header is split. A \
                       word that one of those follows is passed over, so leave it out";

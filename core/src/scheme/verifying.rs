@@ -13,10 +13,7 @@ use crate::request::json;
 use crate::request::names::Slot;
 use crate::request::time::Unit;
 
-#[inline]
-pub(crate) fn parts_items(byte: u8) -> bool {
-    matches!(byte, b',' | b';' | b' ')
-}
+pub(crate) const ITEM_SEPARATORS: [u8; 3] = *b",; ";
 
 pub(crate) fn verify<'a>(scheme: &Scheme, keys: &Keyring, request: &Incoming<'a, '_>) -> Result<Delivery<'a>> {
     let mut find_signer = |parts: &Parts, offered: &[Signature]| {
@@ -101,12 +98,13 @@ fn read_items<'a>(scheme: &Scheme, fields: &Fields<'a, '_>, slot: Slot, offered:
         match time_here {
             Some(text) => times_differ |= *time.get_or_insert(text) != text,
             None => {
-                let text = item.strip_prefix(scheme.label.as_bytes());
-                offered.extend(text.and_then(|text| Signature::decode(text, scheme.encoding)));
+                if let Some(text) = item.strip_prefix(scheme.label.as_bytes()) {
+                    Signature::add_to(offered, text, scheme.encoding);
+                }
             }
         }
     };
-    fields.each_signature(0..scheme.names.signature_slots(), scheme.most_entries, parts_items, sort_item)?;
+    fields.each_signature(0..scheme.names.signature_slots(), scheme.most_entries, ITEM_SEPARATORS, sort_item)?;
     if times_differ {
         return Err(fields.malformed(slot, "gives two different times"));
     }

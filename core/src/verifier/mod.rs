@@ -87,6 +87,7 @@ impl Verifier {
     }
 
     /// Verifies a request with its own time, URL or method.
+    #[inline]
     pub fn verify_with<'a>(
         &self,
         headers: impl IntoIterator<Item: Header<'a>>,

@@ -9,7 +9,7 @@ use crate::request::fields::Fields;
 use crate::request::json;
 use crate::scheme::delivery::Delivery;
 use crate::scheme::model::{Engine, Headers, Incoming, Outgoing, Scheme};
-use crate::scheme::verifying::parts_items;
+use crate::scheme::verifying::ITEM_SEPARATORS;
 
 const ISSUER: &str = "netlify";
 
@@ -26,7 +26,7 @@ fn tokens<'a>(scheme: &Scheme, fields: &Fields<'a, '_>) -> Result<Vec<(&'a str, 
         let (signed, signature) = str::from_utf8(token).ok()?.rsplit_once('.')?;
         Some((signed, Signature::decode(signature.as_bytes(), Encoding::Base64Url)?)).filter(|_| signed.contains('.'))
     };
-    fields.each_signature(0..1, scheme.most_entries, parts_items, |token| tokens.extend(read(token)))?;
+    fields.each_signature(0..1, scheme.most_entries, ITEM_SEPARATORS, |token| tokens.extend(read(token)))?;
     Ok(tokens)
 }
 

@@ -9,8 +9,9 @@ use crate::crypto::keyring::Keyring;
 use crate::crypto::secret::{self, KeyForm, Problem, Role};
 use crate::crypto::signature::{Offered, Signature};
 use crate::errors::Result;
-use crate::request::fields::{Fields, MAX_ID_BYTES, MAX_SIGNATURES, holds};
+use crate::request::fields::{Fields, MAX_ID_BYTES, MAX_SIGNATURES};
 use crate::request::names::{Names, Slot};
+use crate::request::scan;
 use crate::request::time::{MAX_DIGITS, Unit};
 use crate::scheme::delivery::Delivery;
 use crate::scheme::model::{Engine, Headers, IdSource, Incoming, Outgoing, Scheme, TimeSource};
@@ -90,10 +91,10 @@ fn verify<'a>(_: &Scheme, keys: &Keyring, request: &Incoming<'a, '_>) -> Result<
 
     let (mut tags, mut ed25519_signatures) = (Offered::new(), Offered::new());
     each_entry(fields, set, |entry| {
-        let decode = |text| Signature::decode(text, Encoding::Base64);
-        match entry.strip_prefix(b"v1,") {
-            Some(tag) => tags.extend(decode(tag)),
-            None => ed25519_signatures.extend(entry.strip_prefix(ed25519_version(keys).as_bytes()).and_then(decode)),
+        if let Some(text) = entry.strip_prefix(b"v1,") {
+            Signature::add_to(&mut tags, text, Encoding::Base64);
+        } else if let Some(text) = entry.strip_prefix(ed25519_version(keys).as_bytes()) {
+            Signature::add_to(&mut ed25519_signatures, text, Encoding::Base64);
         }
     })?;
 
@@ -126,7 +127,7 @@ fn verify<'a>(_: &Scheme, keys: &Keyring, request: &Incoming<'a, '_>) -> Result<
 #[inline]
 fn each_entry<'a>(fields: &Fields<'a, '_>, set: &HeaderSet, mut visit: impl FnMut(&'a [u8])) -> Result<()> {
     let without_comma = |entry: &'a [u8]| visit(entry.strip_suffix(b",").unwrap_or(entry));
-    fields.each_signature(set.signature..set.signature + 1, MAX_SIGNATURES, |byte| byte == b' ', without_comma)
+    fields.each_signature(set.signature..set.signature + 1, MAX_SIGNATURES, *b" ", without_comma)
 }
 
 fn recognises(_: &Scheme, fields: &Fields, _: &[u8]) -> bool {
@@ -146,7 +147,7 @@ fn header_set(fields: &Fields) -> &'static HeaderSet {
 
 /// With such an id, an old signed text could be cut anew into another id, time and body.
 fn hides_a_timestamp(id: &str) -> bool {
-    holds(id.as_bytes(), |byte| byte == b'.') && id.split('.').skip(1).map(str::as_bytes).any(starts_with_ten_digits)
+    scan::find(id.as_bytes(), *b".").is_some() && id.split('.').skip(1).map(str::as_bytes).any(starts_with_ten_digits)
 }
 
 fn ed25519_version(keys: &Keyring) -> &'static str {
