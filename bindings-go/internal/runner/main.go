@@ -87,7 +87,8 @@ func (c testCase) sign() (outcome, error) {
 		hookseal.URL(c.URL), hookseal.Method(c.Method))
 	headers := map[string]string{}
 	for name := range header {
-		headers[strings.ToLower(name)] = header.Get(name)
+		// An http.Header changes the case of a name. Adyen's is a field of the body, and so has a capital.
+		headers[strings.Replace(strings.ToLower(name), "hmacsignature", "hmacSignature", 1)] = header.Get(name)
 	}
 	return outcome{"code": "ok", "headers": headers}, err
 }

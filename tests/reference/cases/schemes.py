@@ -164,10 +164,10 @@ def other_parts():
 
 def cuts():
     """In each pair, the sender's own request and then the same signed text cut in another place."""
-    now, no_limit = str(NOW), {"tolerance": 10**12}
+    now, no_limit = str(NOW), {"tolerance": 9 * 10**9}
     for why, (signed, text, genuine, forged, code) in {
-        "a time and the body": ("{time}{body}", now + "12", (None, now, "12"), (None, now + "1", "2"), MISMATCH),
-        "the body and a time": ("{body}{time}", "21" + now, (None, now, "21"), (None, "1" + now, "2"), MISMATCH),
+        "a time and the body": ("{time}{body}", now + "12", (None, now, "12"), (None, now[:-1], "012"), MISMATCH),
+        "the body and a time": ("{body}{time}", "21" + now, (None, now, "21"), (None, now[1:], "211"), MISMATCH),
         "an id and a colon": ("{time}:{id}:{body}", now + ":a:b:c", ("a", now, "b:c"), ("a:b", now, "c"), MALFORMED),
         "a colon and an id": ("{time}:{body}:{id}", now + ":a:b:c", ("c", now, "a:b"), ("b:c", now, "a"), MALFORMED),
         "an id and two colons": ("{time}.{id}::{body}", now + ".a:::b", ("a", now, ":b"), ("a:", now, "b"), MALFORMED),
