@@ -17,7 +17,9 @@ def main(today: str, released: str) -> None:
                 best[program, name] = min(float(ns), best.get((program, name), float("inf")))
     for name in PROVIDERS:
         print(f"{name}: {best[today, name]:.0f} ns, {best[today, name] / best[released, name]:.2f}× the release's time")
-    print(f"Stripe's scheme as a user's own: {best[today, 'described'] / best[today, 'stripe']:.2f}× the built-in's time")
+    print(
+        f"Stripe's scheme as a user's own: {best[today, 'described'] / best[today, 'stripe']:.2f}× the built-in's time"
+    )
 
 
 if __name__ == "__main__":

@@ -156,7 +156,10 @@ def go(job: Job) -> None:
         for path in sorted([*code, source / "go.mod", source / "README.md"]):
             text = path.read_text(encoding="utf-8")
             # A checkout has no translated library, and so links the C one by default. Here it is the other way round.
-            for checkout, released in (("&& !hookseal_nocgo", "&& hookseal_cgo"), ("|| hookseal_nocgo", "|| !hookseal_cgo")):
+            for checkout, released in (
+                ("&& !hookseal_nocgo", "&& hookseal_cgo"),
+                ("|| hookseal_nocgo", "|| !hookseal_cgo"),
+            ):
                 text = text.replace(checkout, released)
             module.writestr(f"{prefix}/{path.relative_to(source).as_posix()}", text)
 

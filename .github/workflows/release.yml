@@ -123,3 +123,26 @@ jobs:
         run: |
           sha256sum hookseal-* >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --draft --verify-tag --title "$GITHUB_REF_NAME" --notes "" hookseal-* SHA256SUMS
+
+  # Go's proxies read the module from its tag. The generated file is in that one commit, which is on no branch.
+  go-module:
+    if: ${{ github.ref_type == 'tag' }}
+    needs: packages
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          name: packages
+          path: dist
+      - name: Tag the module
+        run: |
+          unzip -q dist/hookseal-go-*.zip -d dist/module
+          rm -r bindings-go
+          mv "dist/module/github.com/hookseal/hookseal/bindings-go@$GITHUB_REF_NAME" bindings-go
+          git add --all --force bindings-go
+          git -c user.name="$GITHUB_ACTOR" -c user.email="$GITHUB_ACTOR@users.noreply.github.com" \
+            commit --message "Release the Go module $GITHUB_REF_NAME"
+          git push origin "HEAD:refs/tags/bindings-go/$GITHUB_REF_NAME"
