@@ -11,7 +11,7 @@ build-rust: rust
 
 test-rust: rust
 	cargo test --quiet --locked -p hookseal -- --nocapture
-	cargo test --quiet --locked -p hookseal --no-default-features --test vectors --test allocation -- --nocapture
+	cargo test --quiet --locked -p hookseal --no-default-features --test suite --test allocation
 
 # Every crate in one run, so that each dependency is checked once. The build scripts need Python, Ruby and libclang.
 lint-rust: rust

@@ -1,10 +1,8 @@
 //! What holds for every row of the table of providers, and what the vectors cannot say of some.
 
-mod common;
-
 use std::io::Write;
 
-use common::{Headers, NOW, Pair, URL, cause, context};
+use crate::common::{Headers, NOW, Pair, URL, cause, context};
 use hookseal::{Context, Draft, ErrorCode, Options, Verifier, host};
 use serde_json::json;
 

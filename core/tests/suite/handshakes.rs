@@ -1,6 +1,4 @@
-mod common;
-
-use common::{Headers, Pair, answer_in, cause, context};
+use crate::common::{Headers, Pair, answer_in, cause, context};
 use hookseal::{Answer, ErrorCode, Options, Signer, Verifier, generate_secret, host};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};

@@ -1,8 +1,6 @@
 //! The state machine that adapters follow, and the rule for their `path`.
 
-mod common;
-
-use common::{Headers, Pair, answer_in, cause, context};
+use crate::common::{Headers, Pair, answer_in, cause, context};
 use hookseal::ErrorCode::{self, BodyConsumed, BodyIncomplete, BodyTooLarge, SignatureMismatch, UnknownEndpoint};
 use hookseal::host::Stream::{Broken, Consumed, Ended, EndedUnsure, Kept, Open};
 use hookseal::host::{GuardedPath, Reading, Step, Stream};

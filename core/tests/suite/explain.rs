@@ -1,8 +1,6 @@
 //! What the vectors leave open about `explain`: its words, and facts that only an adapter has.
 
-mod common;
-
-use common::{NOW, Pair, context};
+use crate::common::{NOW, Pair, context};
 use hookseal::{Context, Draft, ExplanationCode, host};
 
 #[test]

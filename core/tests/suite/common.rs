@@ -1,5 +1,3 @@
-#![allow(dead_code)]
-
 use hookseal::{Answer, Context, Draft, Error, ErrorCode, Options, Outcome, Signer, Verifier, host};
 
 pub const NOW: i64 = 1_810_000_000;

@@ -1,5 +1,5 @@
 #[allow(dead_code)]
-#[path = "../examples/runner.rs"]
+#[path = "../../examples/runner.rs"]
 mod runner;
 
 use std::fs;
