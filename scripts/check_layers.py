@@ -63,7 +63,8 @@ def faults(folder: Path, layers: list[str]) -> Iterator[str]:
     graph = {module: imports(file, module, set(files)) for module, file in files.items()}
 
     # The crate's root gathers all layers, and so comes last.
-    ranks = {(layer,): rank for rank, layer in enumerate(layers)} | {(): len(layers)}
+    ranks: dict[tuple[str, ...], int] = {(layer,): rank for rank, layer in enumerate(layers)}
+    ranks[()] = len(layers)
     for module, used in graph.items() if layers else ():
         if module[:1] not in ranks:
             yield f"{files[module]} is in no layer. Add {module[0]} to the list in rules.mk."
