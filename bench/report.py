@@ -28,7 +28,7 @@ def print_table(title: str, head: Iterable[str], rows: Iterable[Iterable[str]]) 
 
 
 def ratio(race: dict[str, float], over: str, under: str) -> str:
-    return f"{race[over] / race[under]:.2f}×" if over in race and under in race else ""
+    return f"{race[over] / race[under]:.2f}×" if over in race and race.get(under) else ""
 
 
 def print_verify_tables(races: Races) -> None:
@@ -53,9 +53,13 @@ def print_other_cases(races: Races) -> None:
     rows = []
     for (language, case, size), race in races.items():
         if case != "verify" or "wasm" in race or "stdlib_reused_mac" in race:
-            times = ", ".join(f"{contender} {duration(ns)}" for contender, ns in race.items())
+            times = ", ".join(
+                f"{contender} {duration(ns)} ({ratio(race, contender, 'hookseal')})" for contender, ns in race.items()
+            )
             rows.append([case, LANGUAGES[language], SIZES.get(size, ""), times])
-    print_table("Other cases", ["Case", "Language", "Body", "Times"], sorted(rows, key=lambda row: row[0]))
+    print_table(
+        "Other cases", ["Case", "Language", "Body", "Times, and over hookseal's"], sorted(rows, key=lambda row: row[0])
+    )
 
 
 def chart(races: Races) -> str:

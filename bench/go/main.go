@@ -78,15 +78,19 @@ func nanosecondsEach(run func() bool, calls int) float64 {
 
 // race gives each contender's best round, of many that last about 2 ms and take turns.
 func race(field contenders) map[string]float64 {
+	return raceInRoundsOf(2*time.Millisecond, field)
+}
+
+func raceInRoundsOf(round time.Duration, field contenders) map[string]float64 {
 	// An earlier, larger body would leave those who allocate running through cold memory.
 	runtime.GC()
 	best := map[string]float64{}
 	for name, run := range field {
 		best[name] = nanosecondsEach(run, 1)
 	}
-	for end := time.Now().Add(2 * time.Second); time.Now().Before(end); {
+	for end := time.Now().Add(max(2*time.Second, 100*round)); time.Now().Before(end); {
 		for name, run := range field {
-			best[name] = min(best[name], nanosecondsEach(run, int(math.Ceil(2e6/best[name]))))
+			best[name] = min(best[name], nanosecondsEach(run, int(math.Ceil(float64(round)/best[name]))))
 		}
 	}
 	return best
@@ -125,6 +129,8 @@ func raceVerify(size int) {
 func raceOtherCases() {
 	body := bodyOf(256)
 	header := headerFor(request.Secret, body)
+	// The best short round is one with no collection, which flatters whoever allocates most.
+	report("with_collector", len(body), raceInRoundsOf(50*time.Millisecond, hmacContenders(header, body, true)))
 	report("one_line", len(body), race(contenders{
 		"hookseal": func() bool { return hookseal.VerifyWebhook(request.Secret, header, body) },
 		"stdlib":   func() bool { return verifyByHand(keyOf(request.Secret), header, body) },
