@@ -8,15 +8,16 @@ GEM_TARGET := $(GEM_ARCH)-unknown-linux-gnu
 GEM_LIBRARIES := $(BUILD)/ruby/precompiled
 GEM_SOURCES := Cargo.toml Cargo.lock $(shell find $(addsuffix /src,core bindings-ruby) -type f) \
 	core/Cargo.toml core/build.rs bindings-ruby/Cargo.toml
-# The gem holds five copies of the core, so these crates are built for size. The hashes and curves are not among them.
-GEM_SMALL := $(foreach crate,hookseal hookseal-ruby magnus serde_json miniz_oxide flate2,\
-	--config 'profile.release.package.$(crate).opt-level="s"')
+# The gem holds five copies of the core, so all but the hash is built for size.
+GEM_SMALL := --config 'profile.release.opt-level="z"' --config profile.release.package.ring.opt-level=3 \
+	--config 'profile.release.package.curve25519-dalek.opt-level="s"'
 
 conda_ruby = $$(scripts/conda-env ruby-$(1) ruby=$(1))/bin/ruby
 
 .PHONY: dist-ruby test-install-ruby
 
 dist-ruby: $(foreach version,$(GEM_RUBIES),$(GEM_LIBRARIES)/$(basename $(version))/hookseal_ruby.so) | ruby-tools
+	@scripts/need pigz:pigz
 	@mkdir -p dist
 	gem build --silent hookseal.gemspec --output dist/hookseal-$(VERSION).gem
 	ruby bindings-ruby/packaging/precompiled_gem.rb $(GEM_ARCH)-linux $(GEM_LIBRARIES) dist
