@@ -46,6 +46,9 @@ pub const SQLITE: Dialect = Dialect {
         ("{bytes}", "BLOB"),
         ("{clustered}", " WITHOUT ROWID"),
         ("{each}", ""),
+        // An INSERT of a SELECT would first copy every page that it changes, to be able to undo itself.
+        ("{row}", "VALUES ("),
+        ("{for_each}", ")"),
         ("{clock}", "CAST(unixepoch('subsec') * 1000 AS INTEGER)"),
         ("{skip_locked}", ""),
         ("{find}", "instr"),
@@ -82,6 +85,8 @@ pub const POSTGRES: Dialect = Dialect {
         ("{key}", "BIGINT PRIMARY KEY"),
         ("{bytes}", "BYTEA"),
         ("{clustered}", ""),
+        ("{row}", "SELECT"),
+        ("{for_each}", "{each}"),
         ("{clock}", "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"),
         ("{skip_locked}", "FOR NO KEY UPDATE SKIP LOCKED"),
         ("{find}", "pg_catalog.position"),

@@ -8,7 +8,7 @@ use super::database::Database;
 use super::ids::RecentIds;
 use super::order;
 use super::session::{Commit, Session};
-use super::sql::{Statement, params};
+use super::sql::{Statement, only, params};
 use crate::error::Result;
 use crate::event::{self, Event};
 
@@ -97,10 +97,7 @@ fn insert<'e, 'a>(
         // Two inboxes that insert the same ids in the same order cannot deadlock. Ordered events have their own locks.
         fresh.sort_by_key(|entry| entry.event.order_key.is_none().then_some((&entry.id, &entry.event.source)));
     }
-    let lock = order::lock(sql, fresh.iter().filter_map(|entry| entry.event.order_key));
-    let [_, rows] = sql.run([lock, insert_heads(&fresh)])?;
-    let numbered = rows.into_iter().map(|mut row| Ok(((row.take()?, row.take()?), row.take()?)));
-    let mut seqs: HashMap<Name, i64> = numbered.collect::<Result<_>>()?;
+    let mut seqs = insert_heads(sql, &fresh)?;
 
     entries.retain_mut(|entry| {
         let Some((name, seq)) = seqs.remove_entry(&entry.name()) else { return true };
@@ -120,7 +117,8 @@ fn insert<'e, 'a>(
     Ok(entries)
 }
 
-fn insert_heads<'a>(entries: &[&'a Entry]) -> Statement<'a> {
+/// Gives the number of each that was stored.
+fn insert_heads<'a>(sql: &mut Session, entries: &[&'a Entry]) -> Result<HashMap<Name, i64>> {
     let head = |entry: &&'a Entry| {
         let event = entry.event;
         params![
@@ -136,13 +134,20 @@ fn insert_heads<'a>(entries: &[&'a Entry]) -> Statement<'a> {
             i64::from(event.order_key.is_some()),
         ]
     };
-    Statement::each(
-        "INSERT INTO hookseal_events
-             (source, id, sender_id, tenant, event_type, digest, received_at, size, order_key, is_held, state, due_at)
-         SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'pending', $7 {each} WHERE TRUE
-         ON CONFLICT DO NOTHING RETURNING source, id, seq",
-        entries.iter().map(head),
-    )
+    let insert = "INSERT INTO hookseal_events
+            (source, id, sender_id, tenant, event_type, digest, received_at, size, order_key, is_held, state, due_at)
+        {row} $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 'pending', $7 {for_each}";
+    if sql.dialect().has_one_writer {
+        // Nothing can conflict, so the numbers follow one another. RETURNING would double the cost.
+        let last = Statement::new("SELECT last_insert_rowid()", params![]);
+        let [_, last] = sql.run([Statement::each(insert, entries.iter().map(head)), last])?;
+        let seqs = (0..=only(last)?.take::<i64>()?).rev();
+        return Ok(entries.iter().rev().map(|entry| entry.name()).zip(seqs).collect());
+    }
+    let lock = order::lock(sql, entries.iter().filter_map(|entry| entry.event.order_key));
+    let insert = format!("{insert} ON CONFLICT DO NOTHING RETURNING source, id, seq");
+    let [_, rows] = sql.run([lock, Statement::each(insert, entries.iter().map(head))])?;
+    rows.into_iter().map(|mut row| Ok(((row.take()?, row.take()?), row.take()?))).collect()
 }
 
 fn find_holders(sql: &mut Session, condition: Statement, holders: &mut HashMap<Name, Holder>) -> Result<()> {
@@ -181,7 +186,7 @@ fn finish(sql: &mut Session, entries: &[Entry], holders: &HashMap<Name, Holder>)
     let joined = entries.iter().filter_map(|entry| entry.seq.and(entry.event.order_key));
     let now = entries.first().map_or(0, |entry| entry.event.received_at);
     sql.commit([
-        Statement::each("INSERT INTO hookseal_payloads SELECT $1, $2, $3 {each}", payloads),
+        Statement::each("INSERT INTO hookseal_payloads {row} $1, $2, $3 {for_each}", payloads),
         order::lock(sql, rejoined()),
         order::request_attempts(failed.iter().map(|holder| holder.seq), now),
         order::advance(joined.chain(rejoined()).map(|key| (key, None))),

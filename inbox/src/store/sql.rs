@@ -30,7 +30,8 @@ impl<'a> Statement<'a> {
     }
 
     /// SQLite runs it once for each list. PostgreSQL runs it once, over a table of the lists, so a statement that is
-    /// no `SELECT` marks with `{each}` where that table's `FROM` goes. With no list it is not run.
+    /// no `SELECT` marks with `{each}` where that table's `FROM` goes, and an `INSERT` puts its values between
+    /// `{row}` and `{for_each}`. With no list it is not run.
     pub fn each(sql: impl Into<Cow<'static, str>>, lists: impl IntoIterator<Item = Vec<Param<'a>>>) -> Self {
         Self { sql: sql.into(), lists: lists.into_iter().collect() }
     }

@@ -206,7 +206,7 @@ fn commit(
             leases().map(|lease| params![lease.seq, lease.number, lease.until]),
         ),
         Statement::each(
-            "INSERT INTO hookseal_attempts (event, number, kind, started_at) SELECT $1, $2, $3, $4 {each} WHERE TRUE
+            "INSERT INTO hookseal_attempts (event, number, kind, started_at) {row} $1, $2, $3, $4 {for_each}
              ON CONFLICT DO NOTHING",
             leases().map(|lease| params![lease.seq, lease.number, kind(lease), now]),
         ),
