@@ -1,10 +1,10 @@
 //! The JNI library. Java packs a call's arguments into one byte array, the frame, and gets the reply back in it: a
 //! crossing costs about as much as a block of SHA-256, so there is one, and no call back into Java.
 
+mod arrays;
 mod calls;
 mod frame;
 mod kept;
-mod pinned;
 mod reply;
 
 use std::ffi::c_void;
@@ -13,8 +13,8 @@ use std::ptr;
 use hookseal::host;
 use jni_sys::{JNIEnv, JavaVM, jbyteArray, jclass, jint};
 
+use crate::arrays::Array;
 use crate::frame::Frame;
-use crate::pinned::Pinned;
 use crate::reply::Reply;
 
 /// Returns the array that holds the reply: `frame` itself, where it fits. Null leaves an `OutOfMemoryError` pending.
@@ -31,20 +31,14 @@ pub unsafe extern "system" fn Java_io_github_hookseal_Native_exchange(
     body: jbyteArray,
     body_length: jint,
 ) -> jbyteArray {
-    let reply = {
-        // SAFETY: the lengths are the arrays' own, and this block calls no other JNI function.
-        let pinned =
-            unsafe { Pinned::writable(env, frame, frame_length).zip(Pinned::readable(env, body, body_length)) };
-        let Some((mut arguments, body)) = pinned else { return ptr::null_mut() };
-        let reply = host::guard(|| calls::run(Frame::new(arguments.bytes()), body.bytes())).flatten();
-        let reply = reply.unwrap_or_else(|error| Reply::failure(&error));
-        if arguments.overwrite(reply.bytes()) {
-            return frame;
-        }
-        reply
+    let (frame, body) = (Array(frame, frame_length), Array(body, body_length));
+    let run = |arguments: &[u8], body: &[u8]| {
+        host::guard(|| calls::run(Frame::new(arguments), body)).flatten().unwrap_or_else(|error| Reply::failure(&error))
     };
-    // SAFETY: nothing is pinned any more.
-    unsafe { pinned::new_array(env, reply.bytes()) }
+    // SAFETY: the lengths are the arrays' own, `run` calls no JNI function, and nothing is pinned after it.
+    unsafe {
+        arrays::with_both(env, frame, body, run).map_or(ptr::null_mut(), |reply| frame.overwritten(env, reply.bytes()))
+    }
 }
 
 /// The class loader is gone, and with it all that could have used or freed a verifier.

@@ -2,31 +2,34 @@ package io.github.hookseal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** The arguments of one call, packed as native/frame.rs describes. The reply overwrites them. */
 final class Frame {
+    // A ByteBuffer's checks would take a tenth of a small verification.
+    static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
     private static final int USUAL_BYTES = 256;
 
-    private ByteBuffer buffer = allocate(USUAL_BYTES);
+    private byte[] array = new byte[USUAL_BYTES];
+    private int size;
 
     static Frame of(Call call) {
         return new Frame().number(call.ordinal());
     }
 
     Frame number(long number) {
-        room(Long.BYTES).putLong(number);
+        int start = reserve(Long.BYTES);
+        LONG.set(array, start, number);
         return this;
     }
 
     Frame field(byte[] bytes) {
-        if (bytes == null) {
-            return end();
-        }
-        room(Integer.BYTES + bytes.length).putInt(bytes.length).put(bytes);
-        return this;
+        return bytes == null ? end() : length(bytes.length).append(bytes, bytes.length);
     }
 
     Frame text(String text) {
@@ -35,32 +38,40 @@ final class Frame {
 
     /** Ends a list. */
     Frame end() {
-        room(Integer.BYTES).putInt(-1);
-        return this;
+        return length(-1);
     }
 
     Frame append(Frame other) {
-        room(other.buffer.position()).put(other.array(), 0, other.buffer.position());
-        return this;
+        return append(other.array, other.size);
     }
 
     /** The frame, and any room that is left after it. */
     byte[] array() {
-        return buffer.array();
+        return array;
     }
 
     byte[] toBytes() {
-        return Arrays.copyOf(array(), buffer.position());
+        return Arrays.copyOf(array, size);
     }
 
-    private ByteBuffer room(int bytes) {
-        if (buffer.remaining() < bytes) {
-            buffer = allocate(Math.addExact(buffer.capacity(), Math.max(buffer.capacity(), bytes))).put(buffer.flip());
+    private Frame length(int length) {
+        int start = reserve(Integer.BYTES);
+        INT.set(array, start, length);
+        return this;
+    }
+
+    private Frame append(byte[] bytes, int length) {
+        int start = reserve(length);
+        System.arraycopy(bytes, 0, array, start, length);
+        return this;
+    }
+
+    /** Returns where the new bytes start. It may replace the array. */
+    private int reserve(int bytes) {
+        if (array.length - size < bytes) {
+            array = Arrays.copyOf(array, Math.addExact(array.length, Math.max(array.length, bytes)));
         }
-        return buffer;
-    }
-
-    private static ByteBuffer allocate(int bytes) {
-        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        size += bytes;
+        return size - bytes;
     }
 }

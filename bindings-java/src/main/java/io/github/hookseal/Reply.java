@@ -2,8 +2,6 @@ package io.github.hookseal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -14,10 +12,11 @@ import java.util.Map;
 final class Reply {
     private static final ErrorCode[] CODES = ErrorCode.values();
 
-    private final ByteBuffer buffer;
+    private final byte[] bytes;
+    private int position;
 
     Reply(byte[] bytes) {
-        buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        this.bytes = bytes;
     }
 
     /** Reads the first flag, and throws the error if the call failed. */
@@ -29,21 +28,16 @@ final class Reply {
     }
 
     boolean flag() {
-        return buffer.get() != 0;
+        return bytes[take(1)] != 0;
     }
 
     long number() {
-        return buffer.getLong();
+        return (long) Frame.LONG.get(bytes, take(Long.BYTES));
     }
 
     String text() {
-        int length = buffer.getInt();
-        if (length < 0) {
-            return null;
-        }
-        int start = buffer.position();
-        buffer.position(start + length);
-        return new String(buffer.array(), start, length, UTF_8);
+        int length = (int) Frame.INT.get(bytes, take(Integer.BYTES));
+        return length < 0 ? null : new String(bytes, take(length), length, UTF_8);
     }
 
     List<String> list() {
@@ -71,5 +65,11 @@ final class Reply {
             return new VerificationException(code, message, hasTrace);
         }
         return isConfig ? new ConfigException(code, message) : new HooksealException(code, message, null, true);
+    }
+
+    /** Moves past this many bytes, and returns where they start. */
+    private int take(int length) {
+        position += length;
+        return position - length;
     }
 }
