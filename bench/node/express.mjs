@@ -31,6 +31,7 @@ export async function wholeRequest(verifier, key, request) {
     (req, res) => (verifyHmac(key, req.headers, req.body) ? handle(JSON.parse(req.body), res) : res.status(401).end()),
   );
   const [ours, theirs] = [await sender(guarded, request), await sender(handWritten, request)];
-  await race("request_express", request.body.length, { hookseal: ours.send, stdlib: theirs.send });
+  // The compiler takes thousands of requests to finish with Express.
+  await race("request_express", request.body.length, { hookseal: ours.send, stdlib: theirs.send }, 8);
   for (const { socket } of [ours, theirs]) socket.destroy();
 }

@@ -21,8 +21,8 @@ function cpuNs() {
 }
 
 /** Also warms the contender up. It goes by CPU time, so that a busy machine does not cut the compiler's work short. */
-async function callsPerRound(call) {
-  const end = cpuNs() + WARM_UP_NS;
+async function callsPerRound(call, patience) {
+  const end = cpuNs() + patience * WARM_UP_NS;
   let calls = 1;
   let best = Infinity;
   while (cpuNs() < end) {
@@ -33,12 +33,12 @@ async function callsPerRound(call) {
 }
 
 /** Runs the contenders in turn, round after round, and reports the best round of each. */
-export async function race(name, size, contenders) {
+export async function race(name, size, contenders, patience = 1) {
   const entries = [];
   for (const [contender, call] of Object.entries(contenders)) {
-    entries.push({ contender, call, calls: await callsPerRound(call), ns: Infinity });
+    entries.push({ contender, call, calls: await callsPerRound(call, patience), ns: Infinity });
   }
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < patience * ROUNDS; round++) {
     for (const entry of entries) entry.ns = Math.min(entry.ns, await nsPerCall(entry.call, entry.calls));
   }
   for (const { contender, ns } of entries) report({ case: name, size, contender, ns: Math.round(ns) });

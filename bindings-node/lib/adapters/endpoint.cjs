@@ -78,7 +78,8 @@ class Endpoint {
 
     const body = new BodyBuffer(allowance, join);
     const stream = await fill(body);
-    const answer = this.#step(framing, body.size, stream);
+    // Deciding takes the last step anyway, so the usual request is spared this one.
+    const answer = stream === Stream.ENDED ? null : this.#step(framing, body.size, stream);
     if (Array.isArray(answer)) return { headers, framing, stream, body: NO_BYTES, answer };
     return { headers, framing, stream, body: body.bytes() };
   }
