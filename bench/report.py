@@ -52,7 +52,7 @@ def print_verify_tables(races: Races) -> None:
 def print_other_cases(races: Races) -> None:
     rows = []
     for (language, case, size), race in races.items():
-        if case != "verify" or "wasm" in race or "stdlib_reused_mac" in race:
+        if case != "verify" or race.keys() & {"wasm", "stdlib_reused_mac", "stdlib_newest"}:
             times = ", ".join(
                 f"{contender} {duration(ns)} ({ratio(race, contender, 'hookseal')})" for contender, ns in race.items()
             )

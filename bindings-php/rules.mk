@@ -40,6 +40,8 @@ lint-php:
 bench-php: build-servers-php
 	@mkdir -p $(BUILD)/bench
 	$(PHP) -d opcache.enable_cli=1 -d memory_limit=-1 bench/php/bench.php >$(BUILD)/bench/php.jsonl
+	$$(scripts/conda-env php-newest php=8.5)/bin/php -d include_path=$(BUILD)/php -d opcache.enable_cli=1 \
+		bench/php/newest.php >>$(BUILD)/bench/php.jsonl
 	$(PHP) bench/php/fpm.php >>$(BUILD)/bench/php.jsonl
 
 soak-php: build-php
