@@ -47,6 +47,12 @@ test("node:http: a next that takes no error does not run after one", async (t) =
   assert.equal(logged.mock.calls[0].arguments[0].message, "no database");
 });
 
+test("node:http: a connection whose body is left unread is closed", async (t) => {
+  const url = await serve(t, webhookListener(verifier, assert.fail, { ...quiet, maxBodyBytes: 10 }));
+  const response = await fetch(url, genuine());
+  assert.deepEqual([response.status, response.headers.get("connection")], [413, "close"]);
+});
+
 test("node:http: a challenge is answered over the bytes that were sent", async (t) => {
   const guard = webhookMiddleware(verifier);
   const url = await serve(t, (req, res) => guard(req, res, assert.fail));

@@ -15,7 +15,9 @@ use Symfony\Component\EventDispatcher\EventDispatcher;
 use Symfony\Component\HttpFoundation\Request;
 use Symfony\Component\HttpFoundation\Response;
 use Symfony\Component\HttpKernel\Controller\ControllerResolver;
+use Symfony\Component\HttpKernel\Event\ControllerEvent;
 use Symfony\Component\HttpKernel\HttpKernel;
+use Symfony\Component\HttpKernel\KernelEvents;
 
 /** What can go wrong in setting the listener up. The suite in tests/adapters covers its answers. */
 final class SymfonyTest extends TestCase
@@ -42,12 +44,24 @@ final class SymfonyTest extends TestCase
         }
     }
 
-    private static function post(Closure $controller, bool $hasListener = true): Response
+    public function testNoLaterListenerCanPutTheControllerBackForAForgery(): void
     {
-        $receivers = new ServiceLocator(['events' => fn () => new Receiver(new Verifier(SECRET))]);
         $dispatcher = new EventDispatcher();
+        $restore = fn (ControllerEvent $event) => $event->setController(fn () => new Response('ran'));
+        $dispatcher->addListener(KernelEvents::CONTROLLER, $restore, -1);
+        $response = self::post(fn (Delivery $events) => null, dispatcher: $dispatcher, body: 'forged');
+        $this->assertSame(401, $response->getStatusCode());
+    }
+
+    private static function post(
+        Closure $controller,
+        bool $hasListener = true,
+        EventDispatcher $dispatcher = new EventDispatcher(),
+        string $body = EVENT,
+    ): Response {
+        $receivers = new ServiceLocator(['events' => fn () => new Receiver(new Verifier(SECRET))]);
         $hasListener && $dispatcher->addSubscriber(new WebhookListener($receivers));
-        $request = Request::create('/', 'POST', content: EVENT);
+        $request = Request::create('/', 'POST', content: $body);
         $request->headers->add(signed());
         $request->attributes->set('_controller', $controller);
         return (new HttpKernel($dispatcher, new ControllerResolver()))->handle($request, catch: false);
