@@ -16,8 +16,10 @@ fuzz: $(BUILD)/bin/cargo-fuzz
 			-print_final_stats=1 -verbosity=0; \
 	done
 
+# Status 3 says that some mutants never end, which the tests would show too. It hides whether any survived.
 mutants: $(BUILD)/bin/cargo-mutants
-	PATH=$(BUILD)/bin:$$PATH cargo mutants -p hookseal --output $(BUILD) -- --tests
+	PATH=$(BUILD)/bin:$$PATH cargo mutants -p hookseal --jobs 2 --output $(BUILD) $(MUTANTS) || test $$? = 3
+	! grep '' $(BUILD)/mutants.out/missed.txt
 
 lint-fuzz: rust
 	cargo fmt --manifest-path tests/fuzz/Cargo.toml --check

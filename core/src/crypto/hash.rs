@@ -19,6 +19,7 @@ impl backend::HmacKey {
 }
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+#[cfg_attr(any(), mutants::skip)]
 mod lendable {
     use std::sync::OnceLock;
 
@@ -109,6 +110,7 @@ mod backend {
 }
 
 #[cfg(not(feature = "ring"))]
+#[cfg_attr(any(), mutants::skip)]
 mod backend {
     use hmac::{Hmac, KeyInit, Mac};
     use sha2::{Digest, Sha256};

@@ -1,5 +1,6 @@
 //! Signed times, and whether they are fresh.
 
+use std::cmp::Ordering;
 use std::time::{Duration, UNIX_EPOCH};
 
 use crate::errors::{Name, Reason, Result};
@@ -138,11 +139,11 @@ impl Window {
     #[inline]
     pub(crate) fn admit(self, seconds: i64, source: &Name) -> Result<i64> {
         let by = seconds.abs_diff(self.now);
-        match self.tolerance {
-            Some(Tolerance { past: tolerance, .. }) if by > tolerance && seconds < self.now => {
+        match (self.tolerance, seconds.cmp(&self.now)) {
+            (Some(Tolerance { past: tolerance, .. }), Ordering::Less) if by > tolerance => {
                 Err(Reason::TooOld { source: source.clone(), by, tolerance }.into())
             }
-            Some(Tolerance { future: tolerance, .. }) if by > tolerance && seconds > self.now => {
+            (Some(Tolerance { future: tolerance, .. }), Ordering::Greater) if by > tolerance => {
                 Err(Reason::TooNew { source: source.clone(), by, tolerance }.into())
             }
             _ => Ok(seconds),

@@ -43,3 +43,11 @@ fn the_sender_is_told_from_those_who_share_its_header() {
     let found = Pair::of("stripe").verifier.explain([("Authorization", "Bearer abc")], b"{}", &context()).unwrap();
     assert_eq!(found.code, ExplanationCode::MissingHeader);
 }
+
+#[test]
+fn a_public_key_is_never_suggested_as_a_shared_secret() {
+    let public_key = hookseal::generate_key_pair().unwrap().1;
+    let headers = Pair::keyed("standard-text", &format!("whsec_{public_key}")).sign("{}");
+    let found = hookseal::Verifier::new(public_key).unwrap().explain(&headers, b"{}", &context()).unwrap();
+    assert_eq!(found.code, ExplanationCode::WrongSecretOrBody);
+}

@@ -2,8 +2,11 @@
 
 mod api;
 mod common;
+mod descriptions;
 mod explain;
+mod facts;
 mod handshakes;
+mod messages;
 mod properties;
 mod providers;
 mod reading;

@@ -5,6 +5,7 @@ use std::io::Write;
 use crate::common::{Headers, NOW, Pair, URL, cause, context};
 use hookseal::{Context, Draft, ErrorCode, Options, Verifier, host};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 
 /// A body that has the members which the provider reads.
 fn event_for(verifier: &Verifier) -> Vec<u8> {
@@ -161,4 +162,74 @@ fn each_provider_gets_the_answers_that_it_wants() {
     }
     assert_eq!(host::methods(&Pair::of("meta").verifier), ["POST", "GET"]);
     assert_eq!(host::methods(&xero.verifier), ["POST"]);
+}
+
+#[test]
+fn stream_inflates_to_32_mib_at_most() {
+    let pair = Pair::of("stream-chat");
+    // Members may follow one another, and one that is stored as it is keeps the ratio under its limit.
+    let gzip_at = |level, body: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(level));
+        encoder.write_all(body).and_then(|()| encoder.finish()).unwrap()
+    };
+    let block = vec![b' '; 1 << 18];
+    let mut body = [gzip_at(0, &block), gzip_at(1, &block).repeat(127)].concat();
+    assert_eq!(pair.post(&pair.sign("{}"), &body).unwrap().status, 401);
+    body.extend(gzip_at(0, b" "));
+    assert_eq!(pair.post(&pair.sign("{}"), &body).unwrap().status, 413);
+}
+
+#[test]
+fn a_form_of_giteas_holds_the_payload_alone() {
+    let pair = Pair::of("gitea");
+    assert!(pair.post(&pair.sign("a&b=1"), "payload=a%26b=1").is_none());
+    assert!(pair.post(&pair.sign("a&b=1"), "payload=a&b=1").is_some());
+}
+
+#[test]
+fn mailguns_proof_is_read_strictly() {
+    let pair = Pair::of("mailgun");
+    let proof = serde_json::Map::from_iter(pair.sign("").into_iter().map(|(name, value)| (name.into(), value.into())));
+    let genuine = json!({"signature": proof}).to_string();
+    let code = |from, to| pair.post(&Headers::new(), genuine.replace(from, to)).and_then(|answer| cause(&answer).1);
+    assert_eq!(code("evt_1", "evt\\u005f1"), None);
+    assert_eq!(code("\"token\"", "\"Token\""), Some(ErrorCode::MissingHeader));
+    assert_eq!([code("evt_1", ""), code("evt_1", "é")], [Some(ErrorCode::MalformedHeader); 2]);
+}
+
+#[test]
+fn twilio_may_have_signed_the_url_as_its_sdks_rewrite_it() {
+    let Pair { signer, verifier } = Pair::of("twilio");
+    for (signed, called) in [("/a/", "/a/."), ("/a/", "/a/b/.."), ("/a?2=c&b=1&01=d", "/a?b=1&01=d&2=c")] {
+        let [signed, called] = [signed, called].map(|end| format!("https://example.com{end}"));
+        let headers = signer.sign_with(b"", &Draft::new().url(&*signed)).unwrap();
+        assert!(verifier.verify_with(&headers, b"", &Context::new().url(&*called)).is_ok(), "{called}");
+    }
+}
+
+#[test]
+fn a_repeated_id_takes_no_room_from_the_signatures() {
+    let pair = Pair::of("standard");
+    let headers = pair.sign("{}");
+    assert!(pair.post(&[vec![headers[0].clone(); 200], headers].concat(), "{}").is_none());
+}
+
+#[test]
+fn a_signed_handshake_may_have_16_kib() {
+    let pair = Pair::of("slack");
+    let padded = |size| format!("{:size$}", r#"{"type":"url_verification","challenge":"a"}"#);
+    assert_eq!([16_384, 16_385].map(|size| pair.post_signed(&padded(size)).is_some()), [true, false]);
+}
+
+#[test]
+fn a_secret_that_only_resembles_a_template_is_a_key() {
+    let is_key = |secret| Verifier::with_options([secret], &Options::new().provider("github")).is_ok();
+    assert_eq!(["$Abc", "$1BC", "<a$b>", "<your_secret>"].map(is_key), [true, true, true, false]);
+}
+
+#[test]
+fn cloudinary_may_send_both_its_hashes() {
+    let pair = Pair::keyed("cloudinary", "key");
+    let sha256 = base16ct::lower::encode_string(&Sha256::digest(format!("{{}}{NOW}key")));
+    assert!(pair.post(&[pair.sign("{}"), vec![("x-cld-signature", sha256)]].concat(), "{}").is_none());
 }

@@ -151,7 +151,7 @@ fn a_path_is_covered_in_every_spelling_that_a_router_takes() {
         assert!(covers("/", "", path));
     }
     assert!(GuardedPath::new("/webhooks").unwrap().ending_at_hyphen(true).covers(&[], b"/webhooks-help"));
-    assert!(covers("/web hooks", "", "/web+hooks"));
+    assert!(covers("/web hooks", "", "/web+hooks") && covers("+", "", "/+") && covers("HOOKS", "", "/hooks"));
 }
 
 #[test]

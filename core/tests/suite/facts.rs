@@ -1,0 +1,54 @@
+//! What the bindings, the command and the inbox ask the core about a provider, a header or a path.
+
+use hookseal::host::{self, GuardedPath, Reading};
+use hookseal::{Options, Verifier};
+
+use crate::common::Pair;
+
+#[test]
+fn a_providers_habits_come_from_its_file() {
+    let of = |provider| Pair::of(provider).verifier;
+    assert_eq!(host::methods(&of("trello")), ["POST", "HEAD"]);
+    assert_eq!(["stripe", "github"].map(|name| host::sends_several_signatures(&of(name))), [true, false]);
+    assert_eq!(host::signature_header_names(&of("stripe")), ["stripe-signature".into()]);
+    assert!(host::reads_header(&of("twitch"), b"Twitch-Eventsub-Message-Type"));
+    assert_eq!(host::event_type(&of("twilio"), &[("a", "b")], br#"{"type":"a"}"#), None);
+}
+
+#[test]
+fn only_docusign_numbers_its_header() {
+    let reads = |provider, name: &str| host::reads_header(&Pair::of(provider).verifier, name.as_bytes());
+    assert!(reads("docusign", "X-DocuSign-Signature-17") && !reads("stripe", "Stripe-Signature17"));
+}
+
+#[test]
+fn reading_looks_at_its_own_headers_alone() {
+    let names = ["Content-Length", "HTTP_TRANSFER_ENCODING", "content-type", "xxxxxcontent-length", "http_"];
+    assert_eq!(names.map(|name| Reading::reads_header(name.as_bytes())), [true, true, false, false, false]);
+}
+
+#[test]
+fn a_path_could_be_covered_under_any_root() {
+    let guarded = GuardedPath::new("/webhooks").unwrap();
+    assert!(guarded.could_cover(b"/api/Webhooks/a") && !guarded.could_cover(b"/api/health"));
+}
+
+#[test]
+fn a_request_is_put_down_to_a_provider_by_the_size_of_its_signature() {
+    for (bytes, fits) in [(20, true), (32, true), (21, false)] {
+        let headers = [("x-cld-signature", "ab".repeat(bytes)), ("x-cld-timestamp", "1".into())];
+        assert_eq!(host::likely_providers(&headers, b"").contains(&"cloudinary"), fits, "{bytes}");
+    }
+}
+
+#[test]
+fn options_can_be_set_by_name() {
+    let mut options = Options::new().provider("meta");
+    options.set("verify_token", "typed");
+    assert!(Verifier::with_options(["key"], &options).is_ok());
+}
+
+#[test]
+fn a_field_loses_its_escapes() {
+    assert_eq!(host::body_field(br#"{"a":"\\"}"#, "a").unwrap(), "\\");
+}
