@@ -19,7 +19,7 @@ impl backend::HmacKey {
 }
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-#[cfg_attr(any(), mutants::skip)]
+#[cfg_attr(false, mutants::skip)]
 mod lendable {
     use std::sync::OnceLock;
 
@@ -110,7 +110,7 @@ mod backend {
 }
 
 #[cfg(not(feature = "ring"))]
-#[cfg_attr(any(), mutants::skip)]
+#[cfg_attr(false, mutants::skip)]
 mod backend {
     use hmac::{Hmac, KeyInit, Mac};
     use sha2::{Digest, Sha256};

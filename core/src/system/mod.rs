@@ -24,7 +24,7 @@ mod platform {
 }
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-#[cfg_attr(any(), mutants::skip)]
+#[cfg_attr(false, mutants::skip)]
 mod platform {
     use std::sync::OnceLock;
 

@@ -13,7 +13,7 @@ mod source {
 }
 
 #[cfg(all(target_family = "wasm", target_os = "unknown", feature = "lent-nfkd"))]
-#[cfg_attr(any(), mutants::skip)]
+#[cfg_attr(false, mutants::skip)]
 mod source {
     use std::sync::OnceLock;
 

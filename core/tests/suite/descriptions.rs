@@ -103,7 +103,9 @@ fn an_id_cannot_hold_what_ends_it() {
 
 #[test]
 fn a_signed_text_that_could_be_cut_anywhere_is_refused() {
-    for signed in ["{id}{time}x{body}", "{id}1{time}.{body}", "{url}{id}.{body}", "{id}{url}.{body}"] {
+    for signed in
+        ["{id}{time}x{body}", "{id}1{time}.{body}", "{url}{id}.{body}", "{id}{url}.{body}", "{body}.{id}{url}"]
+    {
         assert!(refusal(&signing(signed, "s")).unwrap().contains("nothing shows where"), "{signed}");
     }
 }
@@ -204,4 +206,12 @@ fn a_host_keeps_a_body_to_itself_only_if_nothing_but_the_hmac_reads_it() {
     assert!(is_lendable(pair(&signing("{time}{method}{body}", "s"))));
     assert!(!is_lendable(pair(&signing("{id}{body}", "s"))));
     assert!(!is_lendable(pair(&json!({"header": "Sig", "time": {"field": "at"}}))));
+}
+
+#[test]
+fn a_refusal_uses_the_descriptions_own_words() {
+    assert!(refusal(&signing("{bdy}", "s")).unwrap().contains("has {bdy}, which"));
+    assert!(refusal(&signing("{body}}", "s")).unwrap().contains("has a brace, which"));
+    let signer = pair(&json!({"header": "Sig", "signed": "{id}:{body}", "id": {"header": "Event"}})).signer;
+    assert!(signer.sign_with(b"", &draft().id("a:b")).unwrap_err().to_string().starts_with("The event header"));
 }

@@ -45,6 +45,7 @@ fn a_request_is_put_down_to_a_provider_by_the_size_of_its_signature() {
 fn options_can_be_set_by_name() {
     let mut options = Options::new().provider("meta");
     options.set("verify_token", "typed");
+    options.set("challenge", "true");
     assert!(Verifier::with_options(["key"], &options).is_ok());
 }
 

@@ -233,3 +233,16 @@ fn cloudinary_may_send_both_its_hashes() {
     let sha256 = base16ct::lower::encode_string(&Sha256::digest(format!("{{}}{NOW}key")));
     assert!(pair.post(&[pair.sign("{}"), vec![("x-cld-signature", sha256)]].concat(), "{}").is_none());
 }
+
+#[test]
+fn the_longest_id_verifies_with_the_longest_time() {
+    let (Pair { signer, verifier }, id, time) = (Pair::of("standard"), "a".repeat(1024), 999_999_999_999_999);
+    let headers = signer.sign_with(b"", &Draft::new().id(&*id).timestamp(time)).unwrap();
+    assert!(verifier.verify_with(&headers, b"", &Context::new().at(time)).is_ok());
+}
+
+#[test]
+fn a_url_that_runs_into_twilios_form_is_not_signed() {
+    let url = format!("{URL}?AccountSidAC1");
+    assert!(Pair::of("twilio").signer.sign_with(b"", &Draft::new().url(&*url)).is_err());
+}
