@@ -60,7 +60,7 @@ public final class Bench {
         byte[] body = new byte[100 << 20];
         long before = peakBytes();
         verifier.verify(signer.sign(body), body);
-        long bytes = peakBytes() - before;
+        long bytes = Math.max(0, peakBytes() - before);
         report(Map.of("case", "memory_100mib", "bytes", bytes));
     }
 

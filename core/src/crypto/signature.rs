@@ -28,7 +28,7 @@ impl Signature {
         signature.read(text, encoding).then_some(signature)
     }
 
-    /// The same, in place, since moving a signature costs a tenth of a small verification in WebAssembly.
+    /// The same, in place, since WebAssembly pays for each move.
     #[inline]
     pub(crate) fn add_to(offered: &mut Offered, text: &[u8], encoding: Encoding) {
         offered.push(Self::EMPTY);

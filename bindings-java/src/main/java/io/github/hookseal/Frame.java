@@ -9,7 +9,7 @@ import java.util.Arrays;
 
 /** The arguments of one call, packed as native/frame.rs describes. The reply overwrites them. */
 final class Frame {
-    // A ByteBuffer's checks would take a tenth of a small verification.
+    // Not a ByteBuffer, whose checks show in the time of a small verification.
     static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
