@@ -17,7 +17,7 @@ module Zopfli
   def gzip_to(io)
     plain = StringIO.new("".b)
     yield plain
-    packed, status = Open3.capture2("pigz", "-11", "--iterations", "2", "--no-time", stdin_data: plain.string, binmode: true)
+    packed, status = Open3.capture2("pigz -11 --iterations 2 --no-time", stdin_data: plain.string, binmode: true)
     status.success? ? io.write(packed) : abort("pigz failed.")
   end
 end

@@ -6,6 +6,9 @@ use super::dialect::Dialect;
 use super::sql::{Driver, Param, Row, Statement, only, params};
 use crate::error::{Error, Result};
 
+/// What one statement gives.
+type Rows = Vec<Row>;
+
 pub const SCHEMA_VERSION: usize = super::dialect::SQLITE.migrations.len();
 const READ_VERSION: &str = "SELECT version FROM hookseal_schema";
 
@@ -86,12 +89,12 @@ impl<'a> Session<'a> {
         self.run([statement]).map(|[rows]| rows)
     }
 
-    pub fn run<const N: usize>(&mut self, statements: [Statement; N]) -> Result<[Vec<Row>; N]> {
+    pub fn run<const N: usize>(&mut self, statements: [Statement; N]) -> Result<[Rows; N]> {
         self.run_after(&[], statements)
     }
 
     /// The rows of `first` are dropped.
-    pub fn run_after<const N: usize>(&mut self, first: &[Statement], then: [Statement; N]) -> Result<[Vec<Row>; N]> {
+    pub fn run_after<const N: usize>(&mut self, first: &[Statement], then: [Statement; N]) -> Result<[Rows; N]> {
         let dialect = self.dialect();
         match self.stage {
             Stage::Reading => Ok(self.send(dialect.around_reading, first, then)?.1),
@@ -109,7 +112,7 @@ impl<'a> Session<'a> {
     }
 
     /// Runs a transaction's last statements.
-    pub fn commit<const N: usize>(&mut self, statements: [Statement; N]) -> Result<[Vec<Row>; N]> {
+    pub fn commit<const N: usize>(&mut self, statements: [Statement; N]) -> Result<[Rows; N]> {
         if let Stage::Unopened(_) = self.stage {
             self.run([])?;
         }
@@ -123,7 +126,7 @@ impl<'a> Session<'a> {
         around: [&[&'static str]; 2],
         first: &[Statement],
         wanted: [Statement; N],
-    ) -> Result<(Vec<Vec<Row>>, [Vec<Row>; N])> {
+    ) -> Result<(Vec<Rows>, [Rows; N])> {
         let [before, after] =
             around.map(|list| list.iter().map(|&sql| Statement::new(sql, vec![])).collect::<Vec<_>>());
         let all: Vec<_> = before.iter().chain(first).chain(&wanted).chain(&after).collect();

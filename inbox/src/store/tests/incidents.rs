@@ -22,7 +22,8 @@ fn every_filter_finds_what_a_plain_search_does_page_by_page(place: &Place) {
     inbox.save(&(0..2500).map(numbered).collect::<Vec<_>>());
     place.script("UPDATE hookseal_events SET state = 'failed', due_at = NULL WHERE received_at % 2 = 1");
     let (all, text) = (Filter::default, |text: &str| Some(text.to_owned()));
-    let cases: [(Filter, fn(&i64) -> bool); 8] = [
+    type Finds = fn(&i64) -> bool;
+    let cases: [(Filter, Finds); 8] = [
         (all(), |_| true),
         (Filter { since: Some(3), until: Some(5), ..all() }, |n| (30..50).contains(n)),
         (Filter { event_type: text("invoice.*"), ..all() }, |n| matches!(n % 4, 1 | 2)),
