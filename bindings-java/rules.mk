@@ -80,7 +80,8 @@ test-java: build-java $(JAVA_BUILD)/tests.built
 # Compiling is half of it: every warning of javac's is an error.
 lint-java: $(call java_deps,lint) $(foreach program,runner tests servers bench,$(JAVA_BUILD)/$(program).built)
 	java $(JAVA_QUICK) -cp "$(call java_jars,lint)" com.puppycrawl.tools.checkstyle.Main \
-		-c bindings-java/tools/checkstyle.xml bindings-java/src bench/java examples/java/src tests/adapters/servers/java
+		-c bindings-java/tools/checkstyle.xml bindings-java/src bench/java examples/java/src tests/adapters/servers/java \
+		scripts/TrustSystem.java
 
 bench-java: $(JAVA_JAR) $(JAVA_BUILD)/bench.built
 	@mkdir -p $(BUILD)/bench

@@ -85,5 +85,5 @@ test-static: dist-static $(call python_deps,tools)
 lint-packaging: $(call python_deps,tools)
 	MYPYPATH=packaging $(VENV)/bin/mypy --strict packaging/*.py
 	tools=$$(scripts/conda-env linters --no-deps actionlint=1.7.12 shellcheck=0.11.0)/bin; \
-		$$tools/shellcheck $(filter-out %.py,$(wildcard scripts/*)) packaging/slim-archive tests/install/debian-root; \
+		$$tools/shellcheck $(filter-out %.py %.java,$(wildcard scripts/*)) packaging/slim-archive tests/install/debian-root; \
 		$$tools/actionlint -shellcheck $$tools/shellcheck .github/workflows/*.yml
