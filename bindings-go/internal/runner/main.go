@@ -87,8 +87,11 @@ func (c testCase) sign() (outcome, error) {
 		hookseal.URL(c.URL), hookseal.Method(c.Method))
 	headers := map[string]string{}
 	for name := range header {
-		// An http.Header changes the case of a name. Adyen's is a field of the body, and so has a capital.
-		headers[strings.Replace(strings.ToLower(name), "hmacsignature", "hmacSignature", 1)] = header.Get(name)
+		headers[strings.ToLower(name)] = header.Get(name)
+	}
+	// An http.Header changes the case of a name. This one is a field of the body, and so has a capital.
+	if c.config().Provider == "adyen" {
+		headers = map[string]string{"hmacSignature": header.Get("hmacSignature")}
 	}
 	return outcome{"code": "ok", "headers": headers}, err
 }
