@@ -62,10 +62,23 @@ func (c testCase) config() hookseal.Config {
 	return config
 }
 
+// A map has no order among its keys, so lines of one header go under its first spelling, as a server would put them.
 func (c testCase) header() http.Header {
-	header := http.Header{}
+	header, spellings := http.Header{}, map[string]string{}
 	for _, pair := range c.Headers {
-		header[pair[0]] = append(header[pair[0]], pair[1])
+		name := strings.Map(func(letter rune) rune {
+			if 'A' <= letter && letter <= 'Z' {
+				return letter + 'a' - 'A'
+			}
+			return letter
+		}, pair[0])
+		if bare, isCGI := strings.CutPrefix(name, "http_"); isCGI && !strings.Contains(bare, "-") {
+			name = strings.ReplaceAll(bare, "_", "-")
+		}
+		if _, isKnown := spellings[name]; !isKnown {
+			spellings[name] = pair[0]
+		}
+		header[spellings[name]] = append(header[spellings[name]], pair[1])
 	}
 	return header
 }
