@@ -24,7 +24,6 @@ class Endpoint:
         self.provider = provider_of(options)
         self.scheme = self.provider.scheme
         self.secrets = [secret for text in texts for secret in self.scheme.secrets(text, signing)]
-        require(not signing or len(self.secrets) <= MAX_ENTRIES, "invalid_secret")
 
         self.tolerance = self.provider.tolerance
         if "tolerance" in options and not signing:
@@ -35,6 +34,7 @@ class Endpoint:
         if self.endpoint_id is not None:
             require(isinstance(self.scheme, Standard), "invalid_option")
             require(self.endpoint_id and "." not in self.endpoint_id, "invalid_option")
+        require(not signing or len(self.secrets) <= MAX_ENTRIES, "invalid_secret")
 
     def is_fresh(self, timestamp, now):
         return None in (timestamp, now, self.tolerance) or now - self.oldest <= timestamp <= now + self.tolerance

@@ -55,7 +55,7 @@ def as_text(endpoint, prefix):
 
 def uncommented(endpoint):
     for secret in endpoint.secrets:
-        if without_comment(secret.text) != secret.text:
+        if " #" in secret.text or "\t#" in secret.text:
             with suppress(Refusal):
                 yield from endpoint.scheme.secrets(without_comment(secret.text), False)
 
