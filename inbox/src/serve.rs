@@ -34,19 +34,24 @@ pub struct Addresses {
     pub admin: Option<SocketAddr>,
 }
 
-/// Is told where the inbox listens, and has the terminal to itself: nothing is logged.
-type Host = Option<oneshot::Sender<Addresses>>;
+/// A command that runs the inbox within itself. It has the terminal to itself: nothing is logged.
+pub struct Host {
+    pub listening: oneshot::Sender<Addresses>,
+    /// The inbox drains and stops when the other end is dropped.
+    pub gone: oneshot::Receiver<()>,
+}
 
 pub fn run(flags: ServeFlags, read_secret: ReadSecret) -> Result<()> {
     run_within(flags, read_secret, Token::from_environment()?, None)
 }
 
-pub fn run_within(flags: ServeFlags, read_secret: ReadSecret, token: Option<Token>, host: Host) -> Result<()> {
+pub fn run_within(flags: ServeFlags, read_secret: ReadSecret, token: Option<Token>, host: Option<Host>) -> Result<()> {
     let runtime = tokio::runtime::Runtime::new()?;
     // Before anything slow, such as a migration, which the signal would otherwise end.
     let hangups = runtime.block_on(async { Hangups::catch() })?;
     let settings = flags.settings(read_secret)?;
-    let _log = host.is_none().then(logging::start);
+    let is_hosted = host.is_some();
+    let _log = (!is_hosted).then(logging::start);
     let (workers, threads) = Workers::start(&settings.location)?;
     let reloader = Reloader {
         flags: Arc::new(flags),
@@ -57,15 +62,21 @@ pub fn run_within(flags: ServeFlags, read_secret: ReadSecret, token: Option<Toke
     let result = runtime.block_on(async { tokio::spawn(serve(reloader, hangups, workers, token, host)).await });
     let result = result.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
     runtime.shutdown_timeout(Duration::from_secs(1));
-    if result.is_ok() {
-        // The last connection to close folds SQLite's log into the file.
+    if result.is_ok() || is_hosted {
+        // The last connection to close folds SQLite's log into the file. A host removes the files next.
         threads.into_iter().for_each(|thread| drop(thread.join()));
         log::info!(note = "Drained."; "stopped");
     }
     result
 }
 
-async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers, token: Option<Token>, host: Host) -> Result<()> {
+async fn serve(
+    reloader: Reloader,
+    hangups: Hangups,
+    workers: Workers,
+    token: Option<Token>,
+    host: Option<Host>,
+) -> Result<()> {
     let (settings, sources) = (reloader.running.clone(), reloader.sources.subscribe());
     let Settings { ref listen, ref admin_listen, ref location, retention, read_timeout, idle_timeout, .. } = *settings;
     let (connections, max_in_flight) = share_out_files()?;
@@ -95,9 +106,10 @@ async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers, token: Op
     }
     let address = listener.local_addr()?;
     log::info!(address:%, admin_address:serde, store:% = location, sources:serde = settings.sources.names(); "listening");
-    if let Some(host) = host {
-        let _ = host.send(Addresses { senders: address, admin: admin_address });
-    }
+    let host_gone = host.map(|Host { listening, gone }| {
+        let _ = listening.send(Addresses { senders: address, admin: admin_address });
+        gone
+    });
 
     tokio::spawn(reloader.run(hangups, gate.clone()));
     let keeper = Keeper::new(settings.keep_refused);
@@ -111,7 +123,10 @@ async fn serve(reloader: Reloader, hangups: Hangups, workers: Workers, token: Op
         Ok(())
     };
     let second_signal = async {
-        signals.next().await;
+        tokio::select! {
+            () = signals.next() => {}
+            Some(_) = async { Some(host_gone?.await) } => {}
+        }
         log::info!(note = "Finishing requests and attempts. A second signal stops at once."; "draining");
         begin_stopping.send_replace(true);
         signals.next().await;

@@ -37,6 +37,9 @@ def test_an_event_fails_and_a_retry_delivers_it(demo, tmp_path):
     assert demo.wait(PATIENCE) == 0 and not list(tmp_path.iterdir())
 
 
-def test_it_ends_with_its_terminal(demo, tmp_path):
-    demo.send_signal(signal.SIGHUP)
+# Stopped at once, the inbox is still creating its files. That is a race, so it is tried often.
+@pytest.mark.parametrize("attempt", range(20))
+@pytest.mark.parametrize("stop", ["SIGHUP", "SIGINT", "SIGTERM"])
+def test_it_leaves_no_file_when_stopped_early(demo, tmp_path, stop, attempt):
+    demo.send_signal(signal.Signals[stop])
     assert demo.wait(PATIENCE) == 0 and not list(tmp_path.iterdir())

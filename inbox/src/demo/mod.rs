@@ -14,12 +14,12 @@ use clap::Parser;
 use hookseal::Verifier;
 use samples::Provider;
 use tokio::sync::{oneshot, watch};
-use tokio::task::spawn_blocking;
+use tokio::task::{JoinError, spawn_blocking};
 
 use crate::console::Token;
 use crate::error::{Error, Result};
 use crate::http::{self, Gate, Timeouts};
-use crate::serve::{self, Addresses};
+use crate::serve::{self, Addresses, Host};
 use crate::settings::{ReadSecret, ServeFlags};
 use crate::signals::Hangups;
 
@@ -48,10 +48,10 @@ impl Demo {
         let (folder, runtime) = (folder.prefix("hookseal-demo-").tempdir()?, tokio::runtime::Runtime::new()?);
         let result = runtime.block_on(self.play(folder.path(), read_secret));
         runtime.shutdown_background();
-        result
+        result.and(folder.close().map_err(Error::from))
     }
 
-    /// Ends when the inbox does, which it leaves the signals to, or when the terminal closes.
+    /// Ends only after the inbox, which would otherwise create files in a folder that is being removed.
     async fn play(&self, folder: &Path, read_secret: ReadSecret) -> Result<()> {
         let mut hangups = Hangups::catch()?;
         let (secret, forward_secret) = (hookseal::generate_secret()?, hookseal::generate_secret()?);
@@ -65,7 +65,9 @@ impl Demo {
         let token = format!("{:032x}", rand::random::<u128>());
         let Serve { flags } = Serve::parse_from([Path::new("serve"), Path::new("--config"), &config]);
         let (admin_token, (listening, addresses)) = (Token::new(&token), oneshot::channel());
-        let inbox = spawn_blocking(move || serve::run_within(flags, read_secret, Some(admin_token), Some(listening)));
+        let (presence, gone) = oneshot::channel();
+        let host = Host { listening, gone };
+        let mut inbox = spawn_blocking(move || serve::run_within(flags, read_secret, Some(admin_token), Some(host)));
         let send = async {
             // An inbox that does not start says why itself.
             let Ok(Addresses { senders, admin: Some(admin) }) = addresses.await else {
@@ -74,11 +76,15 @@ impl Demo {
             greet(admin, &token, &config);
             senders::run(senders, &secret).await
         };
-        tokio::select! {
-            ended = inbox => ended.unwrap_or_else(|error| Err(Error::Failed(error.to_string()))),
-            ended = send => ended,
+        let panicked = |error: JoinError| Error::Failed(error.to_string());
+        let played = tokio::select! {
+            // The inbox takes Ctrl-C itself.
+            ended = &mut inbox => return ended.map_err(panicked)?,
+            failed = send => failed,
             () = hangups.next() => Ok(()),
-        }
+        };
+        drop(presence);
+        played.and(inbox.await.map_err(panicked)?)
     }
 
     fn write_settings(
