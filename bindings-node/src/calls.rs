@@ -40,7 +40,7 @@ pub fn call(subject: Option<&Subject>, frame: &mut [u8], body: &[u8]) -> Option<
                 verifier.receive(fields.pairs(), body, &context)?
             }
             (b"decide", _) => {
-                let context = read_context(&head, &mut fields)?.query(fields.text());
+                let context = read_context(&head, &mut fields)?.query(fields.text().and_then(host::query_of));
                 let (reading, stream) = read_reading(&mut fields)?;
                 reading.decide(stream, verifier, fields.pairs(), body, &context)?
             }

@@ -35,6 +35,13 @@ test("a body that is used, broken off or endless never reaches the handler", asy
   assert.equal((await streamed({ pull: start })).status, 413);
 });
 
+test("no verifier is looked up for a body that is shorter than declared", async (t) => {
+  const verifierFor = t.mock.fn(() => verifier);
+  const short = request(genuine(body, { "content-length": "1000" }));
+  await assert.rejects(webhookHandler(verifierFor, assert.fail, quiet)(short), { code: "body_consumed" });
+  assert.equal(verifierFor.mock.callCount(), 0);
+});
+
 test("a body in chunks of one byte, with a declared length that is true, false or absent", async () => {
   const receive = webhookHandler(verifier, (delivery) => new Response(delivery.body));
   const bytes = Buffer.from(body);

@@ -78,8 +78,9 @@ class Endpoint {
 
     const body = new BodyBuffer(allowance, join);
     const stream = await fill(body);
-    // Deciding takes the last step anyway, so the usual request is spared this one.
-    const answer = stream === Stream.ENDED ? null : this.#step(framing, body.size, stream);
+    // Deciding takes the last step anyway, so the usual request is spared this one, unless a function would run first.
+    const isSpared = stream === Stream.ENDED && typeof this.#source !== "function" && typeof this.#url !== "function";
+    const answer = isSpared ? null : this.#step(framing, body.size, stream);
     if (Array.isArray(answer)) return { headers, framing, stream, body: NO_BYTES, answer };
     return { headers, framing, stream, body: body.bytes() };
   }
@@ -127,9 +128,7 @@ class Endpoint {
     if (found != null && !verifier) throw new TypeError("The function must give a Verifier, or nothing.");
     const url = typeof this.#url === "function" ? verifier && urlText(await this.#url(...args)) : this.#url;
 
-    // No sender sends a "#", and Fastify reads parameters behind one, so it counts as a part of the query.
-    const query = /(?:\?|(?=#))(.*)/s.exec(target)?.[1];
-    const fields = [url, method, query, this.#limit, this.#explain, stream, ...framing, null];
+    const fields = [url, method, String(target), this.#limit, this.#explain, stream, ...framing, null];
     const lines = verifier ? headerLines(headers, this.#explain ? undefined : verifier.filter).map(wireBytes) : [];
     const now = unixSeconds(null, "now");
     const result = this.#core.judge("decide", verifier?.handle ?? null, now, fields, lines, body);

@@ -14,6 +14,7 @@ pub use crate::crypto::lent::{LentHmac, lend_hmac};
 pub use crate::providers::exceptions::standard::STANDARD_HEADERS;
 pub use crate::receive::path::GuardedPath;
 pub use crate::receive::reading::{Reading, Step, Stream};
+pub use crate::request::url::query_of;
 #[cfg(all(target_family = "wasm", target_os = "unknown", feature = "lent-nfkd"))]
 pub use crate::system::nfkd::lend_nfkd;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]

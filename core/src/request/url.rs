@@ -31,6 +31,13 @@ impl<'a> Url<'a> {
     }
 }
 
+/// The query of a request's target, for a host that does not part the two. No sender sends a `#`, and some routers
+/// read parameters behind one, so it counts as a part of the query.
+pub fn query_of(target: &str) -> Option<&str> {
+    let query = &target[target.find(['?', '#'])?..];
+    Some(query.strip_prefix('?').unwrap_or(query))
+}
+
 impl fmt::Display for Url<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { scheme, user, host, port, path, query, fragment } = *self;
@@ -38,5 +45,16 @@ impl fmt::Display for Url<'_> {
         [scheme, user, host, port, path, mark, query.unwrap_or_default(), fragment]
             .into_iter()
             .try_for_each(|part| f.write_str(part))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::query_of;
+
+    #[test]
+    fn a_query_runs_from_the_first_mark_to_the_end() {
+        let found = ["/in", "/in?", "/in?a=1?b#c", "/in#b=2?a=1", "https://example.com/?a"].map(query_of);
+        assert_eq!(found, [None, Some(""), Some("a=1?b#c"), Some("#b=2?a=1"), Some("a")]);
     }
 }
