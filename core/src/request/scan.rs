@@ -12,7 +12,12 @@ pub(crate) fn find<const N: usize>(bytes: &[u8], wanted: [u8; N]) -> Option<usiz
 /// Whether every byte is printable ASCII.
 #[inline]
 pub(crate) fn is_printable(bytes: &[u8]) -> bool {
-    first_marked(bytes, |word| below(word, b' ') | word | word.wrapping_add(EACH_BYTE)).is_none()
+    first_marked(bytes, |word| below(word, b' ') | past_tilde(word)).is_none()
+}
+
+/// Marks the first byte that is over `~`. A carry may mark later ones wrongly.
+fn past_tilde(word: u64) -> u64 {
+    word | word.wrapping_add(EACH_BYTE)
 }
 
 fn repeated(byte: u8) -> u64 {

@@ -75,8 +75,7 @@ fn other_headers(scheme: &Scheme, request: &Outgoing, time: &str) -> Result<Head
 fn signature_header(scheme: &Scheme, signatures: &[Vec<u8>], time: &str) -> Result<String> {
     let labelled = |signature: &Vec<u8>| [&scheme.label, &*scheme.encoding.encode(signature)].concat();
     let mut items: Vec<_> = signatures.iter().map(labelled).collect();
-    // The items stand in the order of the signed text.
-    let time_is_last = scheme.template.position(&Piece::Time) > scheme.template.position(&Piece::Body);
+    let time_is_last = signs_time_last(scheme);
     match &scheme.time {
         TimeSource::Item(label) => items.insert(if time_is_last { items.len() } else { 0 }, [label, time].concat()),
         TimeSource::FirstItem => items.insert(0, time.to_owned()),
@@ -88,4 +87,9 @@ fn signature_header(scheme: &Scheme, signatures: &[Vec<u8>], time: &str) -> Resu
         return Err(Reason::Secret { position: scheme.most_entries - 1, problem }.into());
     }
     Ok(items.join(&scheme.separator))
+}
+
+/// A header's items stand in the order of the signed text.
+fn signs_time_last(scheme: &Scheme) -> bool {
+    scheme.template.position(&Piece::Time) > scheme.template.position(&Piece::Body)
 }
