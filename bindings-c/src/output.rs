@@ -87,8 +87,10 @@ pub(crate) unsafe fn write_error(out: *mut hookseal_error, error: &Error) -> hoo
             (&raw mut (*out).status).write(status);
             let mut message = ArrayString::<1023>::new();
             // The status says enough if its message does not fit.
-            let fits = write!(message, "{error}").is_ok();
-            write_field(&raw mut (*out).message, if fits { &message } else { "" }).ok();
+            if write!(message, "{error}").is_err() {
+                message.clear();
+            }
+            write_field(&raw mut (*out).message, &message).ok();
         }
     }
     status
