@@ -25,10 +25,12 @@ type Delivery struct {
 	BodySigned bool
 }
 
-func (d *Delivery) fill(found library.Event, facts library.Facts, body []byte) *Delivery {
-	*d = Delivery{ID: found.ID, IDSigned: found.IDSigned, KeyIndex: found.KeyIndex, Body: body, BodySigned: facts.BodySigned}
-	if found.HasTimestamp {
-		d.Timestamp = time.Unix(found.Timestamp, 0)
+// fill gives a zero Delivery the event that the call verified.
+func (d *Delivery) fill(call *library.Call, facts library.Facts, body []byte) *Delivery {
+	id, idSigned, keyIndex, timestamp, hasTimestamp := call.Event()
+	d.ID, d.IDSigned, d.KeyIndex, d.Body, d.BodySigned = id, idSigned, keyIndex, body, facts.BodySigned
+	if hasTimestamp {
+		d.Timestamp = time.Unix(timestamp, 0)
 	}
 	return d
 }

@@ -40,11 +40,11 @@ func outcomeOf(call *library.Call, status int, facts library.Facts, body []byte)
 	outcome := answered(call)
 	switch {
 	case status == library.OK:
-		outcome.Delivery = new(Delivery).fill(call.Event(), facts, body)
-	case outcome.Status >= http.StatusInternalServerError:
-		return outcome, failure(call, status)
-	case status != library.Handshake:
+		outcome.Delivery = new(Delivery).fill(call, facts, body)
+	case call.StatusKind(status) == library.KindVerification:
 		outcome.Err = failure(call, status)
+	case status != library.Handshake:
+		return outcome, failure(call, status)
 	}
 	return outcome, nil
 }

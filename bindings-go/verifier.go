@@ -38,7 +38,7 @@ func (v *Verifier) verify(delivery *Delivery, header http.Header, body []byte, o
 	if status := call.Verify(v.native, &request); status != library.OK {
 		return nil, failure(call, status)
 	}
-	return delivery.fill(call.Event(), v.facts, body), nil
+	return delivery.fill(call, v.facts, body), nil
 }
 
 // Explanation says why a request does or does not verify.

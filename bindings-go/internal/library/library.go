@@ -44,14 +44,6 @@ type Request struct {
 	Explains bool
 }
 
-// Event is what the library found in a genuine request.
-type Event struct {
-	ID                     string
-	Timestamp              int64
-	KeyIndex               int
-	HasTimestamp, IDSigned bool
-}
-
 // Answer has its headers as lines.
 type Answer struct {
 	Status        int

@@ -39,10 +39,10 @@ func (c *Call) End() { calls.Put(c) }
 
 func (c *Call) Message() string { return terminated(c.failure.message[:]) }
 
-func (c *Call) Event() Event {
+func (c *Call) Event() (id string, idSigned bool, keyIndex int, timestamp int64, hasTimestamp bool) {
 	found := &c.delivery
-	id := copied(found.id[:found.id_len])
-	return Event{id, int64(found.timestamp), int(found.key_index), bool(found.has_timestamp), bool(found.id_signed)}
+	id = copied(found.id[:found.id_len])
+	return id, bool(found.id_signed), int(found.key_index), int64(found.timestamp), bool(found.has_timestamp)
 }
 
 func (c *Call) Answer() Answer {

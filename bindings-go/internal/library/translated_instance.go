@@ -128,15 +128,11 @@ func (c *Call) Message() string {
 	return terminated(c.result(failureAt + 4))
 }
 
-func (c *Call) Event() Event {
+// Event is what the library found in a genuine request. A struct would be copied twice on its way out.
+func (c *Call) Event() (id string, idSigned bool, keyIndex int, timestamp int64, hasTimestamp bool) {
 	found := c.result(deliveryAt)
-	return Event{
-		Timestamp:    int64(binary.LittleEndian.Uint64(found)),
-		KeyIndex:     int(c.word(deliveryAt + 8)),
-		HasTimestamp: found[16] != 0,
-		IDSigned:     found[17] != 0,
-		ID:           string(found[18:][:c.word(deliveryAt+12)]),
-	}
+	timestamp, keyIndex = int64(binary.LittleEndian.Uint64(found)), int(c.word(deliveryAt+8))
+	return string(found[18:][:c.word(deliveryAt+12)]), found[17] != 0, keyIndex, timestamp, found[16] != 0
 }
 
 func (c *Call) Answer() Answer {
