@@ -17,8 +17,10 @@ pub(crate) struct Names {
     names: Vec<Name>,
     signature_slots: usize,
     spellings: Vec<(Box<[u8]>, Slot)>,
-    /// For each length, a bit for each spelling that has it. This dismisses most headers.
+    /// For each length, a bit for each spelling that has it. This and the next dismiss most headers.
     spellings_by_length: [u32; MAX_NAME_BYTES + CGI_PREFIX.len() + 1],
+    /// The same for each last byte, by its [`caseless`] number.
+    spellings_by_end: [u32; 32],
     /// Whether the first header ends in a number, and counts with any other number too.
     is_numbered: bool,
 }
@@ -31,6 +33,7 @@ impl Names {
             signature_slots: 0,
             spellings: Vec::new(),
             spellings_by_length: [0; _],
+            spellings_by_end: [0; _],
             is_numbered: false,
         };
         for name in names {
@@ -60,7 +63,9 @@ impl Names {
         let bare = name.replace('-', "_");
         let cgi = [CGI_PREFIX, &bare].concat();
         for spelling in [name, &cgi].into_iter().chain(BARE_IN_CGI.contains(&name).then_some(&*bare)) {
-            self.spellings_by_length[spelling.len()] |= 1 << self.spellings.len();
+            let bit = 1 << self.spellings.len();
+            self.spellings_by_length[spelling.len()] |= bit;
+            self.spellings_by_end[caseless(spelling.as_bytes()[spelling.len() - 1])] |= bit;
             self.spellings.push((spelling.as_bytes().into(), slot));
         }
     }
@@ -73,9 +78,9 @@ impl Names {
         self.signature_slots
     }
 
-    /// Bit `byte % 32` for the first byte of each spelling. The two cases of a letter share a bit.
+    /// A bit for the first byte of each spelling, by its [`caseless`] number.
     pub(crate) fn initials(&self) -> u32 {
-        self.spellings.iter().fold(0, |initials, (spelling, _)| initials | 1 << (spelling[0] % 32))
+        self.spellings.iter().fold(0, |initials, (spelling, _)| initials | 1 << caseless(spelling[0]))
     }
 
     #[inline(always)]
@@ -93,7 +98,7 @@ impl Names {
 
     #[inline(always)]
     fn find(&self, name: &[u8]) -> Option<Slot> {
-        let mut candidates = *self.spellings_by_length.get(name.len())?;
+        let mut candidates = self.spellings_by_length.get(name.len())? & self.spellings_by_end[caseless(*name.last()?)];
         while candidates != 0 {
             let (spelling, slot) = &self.spellings[candidates.trailing_zeros() as usize];
             if spells(name, spelling) {
@@ -103,6 +108,12 @@ impl Names {
         }
         None
     }
+}
+
+/// A number under 32 that the two cases of a letter share.
+#[inline]
+fn caseless(byte: u8) -> usize {
+    usize::from(byte % 32)
 }
 
 /// The same rule for one name, without a table. CGI's prefix may be absent.
