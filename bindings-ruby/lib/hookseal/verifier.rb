@@ -16,7 +16,7 @@ module Hookseal
     # Returns the Outcome of a request whose body is read. It answers handshakes, and raises for no refusal.
     def receive(headers, body, now: nil, url: nil, method: nil) = @native.receive(headers, body, now, url, method)
 
-    # Tries the usual mistakes, for a person who is debugging. It costs up to a hundred verifications.
+    # Tries the usual mistakes, for a person who is debugging. It can cost a few hundred verifications.
     def explain(headers, body, now: nil, url: nil, method: nil)
       code, message = @native.explain(headers, body, now, url, method)
       Explanation.new(code, message)

@@ -178,7 +178,7 @@ impl Case {
     }
 }
 
-/// Each costs up to a hundred verifications. Those that are passed over keep the refusal's own message.
+/// Each can cost a few hundred verifications. Those that are passed over keep the refusal's own message.
 fn explain(mut batch: Vec<Case>) -> Vec<Refused> {
     let began = Instant::now();
     let small = batch.iter_mut().filter(|case| case.request.body.len() <= BATCH_BYTES).enumerate();
