@@ -10,8 +10,7 @@ use crate::http::Gate;
 use crate::metrics;
 use crate::settings::{ReadSecret, Secrets, ServeFlags, Settings, Sources};
 use crate::signals::Hangups;
-use crate::store::Worker;
-use crate::upkeep;
+use crate::upkeep::Upkeep;
 
 /// Enough to see what is wrong, when a whole folder is.
 const MOST_PROBLEMS_LOGGED: usize = 100;
@@ -26,7 +25,7 @@ pub struct Reloader {
 
 impl Reloader {
     /// Never returns. A request or an attempt that has begun ends with the source that it began with.
-    pub async fn run(self, mut hangups: Hangups, gate: Arc<Gate>, store: Worker) {
+    pub async fn run(self, mut hangups: Hangups, gate: Arc<Gate>, upkeep: Upkeep) {
         loop {
             let sources = self.sources.borrow().clone();
             spawn_blocking(move || survey_tenants(&sources));
@@ -36,17 +35,16 @@ impl Reloader {
             let settings = settings.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
             metrics::set_reload_failed(settings.is_err());
             match settings {
-                Ok(settings) => self.apply(&settings, &gate, &store).await,
+                Ok(settings) => self.apply(&settings, &gate, &upkeep).await,
                 Err(error) => log::error!(error:%, note = "The old settings stay in force."; "reload_failed"),
             }
         }
     }
 
-    async fn apply(&self, settings: &Settings, gate: &Gate, store: &Worker) {
+    async fn apply(&self, settings: &Settings, gate: &Gate, upkeep: &Upkeep) {
         gate.set_room_for_bodies(settings.sources.room_for_bodies());
         self.sources.send_replace(settings.sources.clone());
-        // Upkeep logs a failure, and tries again.
-        let _ = upkeep::publish(settings.sources.clone(), store).await;
+        upkeep.publish().await;
         let keys = self.running.changes_that_need_a_restart(settings);
         if !keys.is_empty() {
             log::warn!(keys:serde, error = "These settings keep their old values until a restart."; "restart_needed");

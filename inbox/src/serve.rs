@@ -26,7 +26,7 @@ use crate::routed::Routed;
 use crate::settings::{ReadSecret, ServeFlags, Settings, Target};
 use crate::signals::{Hangups, Signals};
 use crate::store::Workers;
-use crate::upkeep;
+use crate::upkeep::Upkeep;
 
 const MAX_CONNECTIONS: usize = 1024;
 /// Each `hookseal listen` holds two.
@@ -96,8 +96,8 @@ async fn serve(
     let mut signals = Signals::catch()?;
     let (begin_stopping, stop) = watch::channel(false);
 
-    // Upkeep logs a failure, and tries again.
-    let _ = upkeep::publish(settings.sources.clone(), &workers.queue).await;
+    let upkeep = Upkeep::new(sources.clone(), &workers);
+    upkeep.publish().await;
     let listener = http::bind(listen).await?;
     let mut admin_address = None;
     if let Some(address) = admin_listen {
@@ -130,11 +130,11 @@ async fn serve(
         gone
     });
 
-    tokio::spawn(reloader.run(hangups, gate.clone(), workers.queue.clone()));
+    tokio::spawn(reloader.run(hangups, gate.clone(), upkeep.clone()));
     let alerts = Watcher::new(sources.clone(), &workers);
     let keeper = Keeper::new(settings.keep_refused);
     let keeping = tokio::spawn(keeper.clone().run(workers.queue.clone()));
-    tokio::spawn(upkeep::run(sources.clone(), retention, settings.remember, workers.queue, workers.reader));
+    tokio::spawn(upkeep.run(retention, settings.remember));
     let receiver = Receiver::new(sources, workers.intake, health, keeper.clone(), read_timeout);
     let receive = async {
         http::serve(listener, receiver, gate, timeouts, stop.clone()).await;

@@ -1,44 +1,68 @@
 //! Telling the store of the destinations, and forgetting old events, keys and refused requests.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use tokio::time::timeout;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::settings::{LiveSources, Sources};
-use crate::store::{Database, State, Worker, destinations, inspect, queue, refused, retention};
+use crate::store::{Database, State, Worker, Workers, destinations, inspect, queue, refused, retention};
 use crate::time::{self, millis};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
 
-/// Call it before the log says that settings are in force, so that a command which follows finds them.
-pub async fn publish(sources: Arc<Sources>, store: &Worker) -> Result<()> {
-    let publish = move |database: &mut Database| destinations::publish(database, &Vec::from_iter(sources.routers()));
-    store.run(publish).await
+#[derive(Clone)]
+pub struct Upkeep {
+    sources: LiveSources,
+    writer: Worker,
+    reader: Worker,
+    must_publish: Arc<AtomicBool>,
 }
 
-/// Returns only when the settings' sender is gone.
-pub async fn run(mut sources: LiveSources, retention: Duration, remember: Duration, writer: Worker, reader: Worker) {
-    let mut is_announced = false;
-    loop {
-        let current = sources.borrow_and_update().clone();
-        let round = async {
-            if !is_announced {
-                publish(current.clone(), &writer).await?;
-                warn_of_strays(&current, &reader).await?;
-                is_announced = true;
-            }
-            prune(&current, retention, remember, &writer).await
+impl Upkeep {
+    pub fn new(sources: LiveSources, store: &Workers) -> Self {
+        Self { sources, writer: store.queue.clone(), reader: store.reader.clone(), must_publish: Arc::default() }
+    }
+
+    /// Call it before the log says that settings are in force, so that a command which follows finds them.
+    pub async fn publish(&self) {
+        let (live, must_publish) = (self.sources.clone(), self.must_publish.clone());
+        // The settings are read on the store's thread, so that older ones cannot overtake newer.
+        let publish = move |database: &mut Database| {
+            let sources = live.borrow().clone();
+            let result = destinations::publish(database, &Vec::from_iter(sources.routers()));
+            must_publish.store(result.is_err(), Relaxed);
+            result
         };
-        round.await.unwrap_or_else(|error| log::error!(error:%; "store_failed"));
-        match timeout(retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL), sources.changed()).await {
-            Ok(Err(_)) => return,
-            Ok(Ok(())) => is_announced = false,
-            Err(_) => {}
+        self.writer.run(publish).await.unwrap_or_else(log_failure);
+    }
+
+    /// Returns only when the settings' sender is gone.
+    pub async fn run(mut self, retention: Duration, remember: Duration) {
+        let mut has_warned = false;
+        loop {
+            if self.must_publish.load(Relaxed) {
+                self.publish().await;
+            }
+            let current = self.sources.borrow_and_update().clone();
+            if !has_warned {
+                has_warned = warn_of_strays(&current, &self.reader).await.map_err(log_failure).is_ok();
+            }
+            prune(&current, retention, remember, &self.writer).await.unwrap_or_else(log_failure);
+            match timeout(retention.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL), self.sources.changed()).await {
+                Ok(Err(_)) => return,
+                Ok(Ok(())) => has_warned = false,
+                Err(_) => {}
+            }
         }
     }
+}
+
+fn log_failure(error: Error) {
+    log::error!(error:%; "store_failed");
 }
 
 async fn prune(sources: &Sources, retention: Duration, remember: Duration, store: &Worker) -> Result<()> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::database::Database;
+use super::indexed::HAS_TURN;
 use super::session::Commit;
 use super::sql::{Row, Statement, params};
 use crate::error::{Result, usage};
@@ -95,8 +96,7 @@ pub fn list(database: &mut Database) -> Result<Vec<Status>> {
     let (now, to_wall) = (clock.now(), clock.to_wall());
     let select = format!(
         "SELECT address, is_listed, is_paused_by_hand, {STANDING} FROM hookseal_destinations WHERE is_listed = 1 OR (
-             SELECT seq FROM hookseal_deliveries WHERE destination = address
-             AND (due_at IS NOT NULL OR retry_requested_at IS NOT NULL) AND is_held = 0 LIMIT 1) IS NOT NULL"
+             SELECT seq FROM hookseal_deliveries WHERE destination = address AND {HAS_TURN} LIMIT 1) IS NOT NULL"
     );
     let status = |mut row: Row| {
         let (address, is_listed, by_hand) = (row.salvage(), row.salvage::<i64>() != 0, row.salvage::<i64>() != 0);
@@ -139,23 +139,24 @@ pub(super) fn named(database: &mut Database, source: Option<&str>, name: Option<
 
 /// Gives those that were not paused already. The alerts go on unless their source is named.
 pub fn pause(database: &mut Database, source: Option<&str>, name: Option<&str>) -> Result<Vec<Address>> {
-    change(database, source, name, true, |it, now| Standing { paused_at: it.paused_at.or(Some(now)), ..it })
+    let mut meant = named(database, source, name)?;
+    meant.retain(|to| source.is_some() || to.source() != ALERTS_SOURCE);
+    change(database, meant, true, |it, now| Standing { paused_at: it.paused_at.or(Some(now)), ..it })
 }
 
 /// Gives those that were paused, or resting as their application had asked.
 pub fn resume(database: &mut Database, source: Option<&str>, name: Option<&str>) -> Result<Vec<Address>> {
-    change(database, source, name, false, |it, now| if it.is_open(now) { it } else { it.resumed() })
+    let meant = named(database, source, name)?;
+    change(database, meant, false, |it, now| if it.is_open(now) { it } else { it.resumed() })
 }
 
 fn change(
     database: &mut Database,
-    source: Option<&str>,
-    name: Option<&str>,
+    meant: Vec<Address>,
     is_by_hand: bool,
     rule: impl Fn(Standing, Millis) -> Standing,
 ) -> Result<Vec<Address>> {
-    let (mut meant, now) = (named(database, source, name)?, database.clock()?.now());
-    meant.retain(|to| !(is_by_hand && source.is_none() && to.source() == ALERTS_SOURCE));
+    let now = database.clock()?.now();
     let select = format!("SELECT address, {STANDING} FROM hookseal_destinations WHERE address = $1 {{lock}}");
     let changed = database.write(Commit::Durable, |sql| {
         let mut changed = HashMap::new();

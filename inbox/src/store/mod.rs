@@ -8,6 +8,7 @@ pub mod destinations;
 mod dialect;
 mod files;
 mod ids;
+mod indexed;
 pub mod inspect;
 pub mod intake;
 mod location;

@@ -3,14 +3,13 @@
 //! Those that are owed an attempt, or still in one, stand in a line, where all but one are held. Whoever changes a line
 //! first takes its lock, and afterwards lets the line advance, so leasing need know nothing of order.
 
+use super::indexed::IN_LINE;
 use super::session::Session;
 use super::sql::{Statement, params};
 use crate::event::Address;
 
 /// Keys share this many locks, since PostgreSQL has room for only so many.
 pub const LOCKS: i64 = 256;
-/// As the index on lines has it.
-pub const IN_LINE: &str = "(due_at IS NOT NULL OR retry_requested_at IS NOT NULL OR leaving_until IS NOT NULL)";
 /// The assignment for a delivery whose last attempt is over. Erasing it had to leave the key until now.
 pub const LEAVE: &str = "leased_until = NULL, leaving_until = NULL, order_key = (
     SELECT hookseal_deliveries.order_key FROM hookseal_events e

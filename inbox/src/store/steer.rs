@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::order::IN_LINE;
+use super::indexed::IN_LINE;
 use super::sql::{Statement, params};
 use crate::scheduler::Clock;
 

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::take::{HAS_TURN, IS_STALLED, TURN};
 use crate::error::Result;
 use crate::event::Address;
 use crate::store::database::Database;
+use crate::store::indexed::{HAS_TURN, IS_STALLED, TURN};
 use crate::store::mark;
 use crate::store::order::{LEAVE, Lines};
 use crate::store::session::{Commit, Session};

@@ -10,14 +10,11 @@ use super::lease::{COLUMNS, Demand, JOINED, Lease, Payload, READ_PAYLOAD, Work, 
 use crate::error::Result;
 use crate::event::{Address, LARGE_BODY_BYTES};
 use crate::scheduler::{Clock, Kind, Standing};
+use crate::store::indexed::{HAS_TURN, IS_STALLED, TURN};
 use crate::store::session::Session;
 use crate::store::sql::{Row, Statement, params};
 use crate::time::Millis;
 
-/// When a delivery's turn comes, and which have one, as the index has them. Manual attempts go first.
-pub(super) const TURN: &str = "(CASE WHEN retry_requested_at IS NULL THEN due_at ELSE 0 END)";
-pub(super) const HAS_TURN: &str = "(due_at IS NOT NULL OR retry_requested_at IS NOT NULL) AND is_held = 0";
-pub(super) const IS_STALLED: &str = "stalled_at IS NOT NULL AND retry_requested_at IS NULL";
 /// Once this much is leased, the rest waits for the next turn.
 const MAX_TURN_BYTES: i64 = 4 * 1024 * 1024;
 
