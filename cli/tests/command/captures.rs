@@ -202,6 +202,18 @@ fn a_curl_command_is_never_run_and_opens_no_file() {
 }
 
 #[test]
+fn a_curl_command_is_limited_by_its_words_and_not_by_its_body() {
+    let body = "a; \"b\" $c ".repeat(100_000);
+    let head: String = signed_head(body.as_bytes()).lines().map(|line| format!(" -H '{line}'")).collect();
+    for quoted in [format!("'{body}'"), format!("$'{body}'")] {
+        verify(format!("curl{head} --data-raw {quoted}"), &["--now", NOW]).says(0, "verified");
+    }
+    for words in ["a ".repeat(300_000), "a;".repeat(300_000), format!("\"{}\"", "$a".repeat(600_000))] {
+        verify(format!("curl{head} {words}"), &[]).says(2, "limit of 512 KiB outside quotes");
+    }
+}
+
+#[test]
 fn with_no_provider_the_refusal_names_it() {
     for secret in [SECRET, "github's own text"] {
         let result = run_with(Some(secret), &["verify", "-", "--json"], capture("github.txt").as_bytes()).json(1);

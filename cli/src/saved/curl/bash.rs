@@ -7,12 +7,20 @@ use crate::mistake::{Mistake, Result};
 
 /// The parser recurses for each bracket that is open outside quotes.
 const MAX_OPEN_BRACKETS: usize = 100;
+/// The parser takes up to 200 bytes of memory for each of these.
+const MAX_SYNTAX_KIB: usize = 512;
 
 pub fn words(text: &str) -> Result<Vec<String>> {
     if most_open_brackets(text) > MAX_OPEN_BRACKETS {
         return Err(Mistake::new(format!(
             "The curl command is over the limit of {MAX_OPEN_BRACKETS} brackets open at once. Take the body out of it, \
              and add --body FILE."
+        )));
+    }
+    if syntax_bytes(text) > MAX_SYNTAX_KIB * 1024 {
+        return Err(Mistake::new(format!(
+            "The curl command is over the limit of {MAX_SYNTAX_KIB} KiB outside quotes. Take the body out of it, and \
+             add --body FILE."
         )));
     }
     // Where only some lines end with CRLF, those are a body's own.
@@ -30,6 +38,24 @@ fn most_open_brackets(text: &str) -> usize {
         Some(*depth)
     });
     depths.max().unwrap_or_default()
+}
+
+/// The bytes outside quotes, and those that begin an expansion inside them.
+fn syntax_bytes(text: &str) -> usize {
+    let (mut bytes, mut count, mut previous) = (text.bytes(), 0, b' ');
+    // The quote that is open, and whether a backslash escapes within it.
+    let mut open: Option<(u8, bool)> = None;
+    while let Some(byte) = bytes.next() {
+        count += usize::from(open.is_none_or(|(quote, _)| quote == b'"' && b"$`".contains(&byte)));
+        match (open, byte) {
+            (None | Some((_, true)), b'\\') => drop(bytes.next()),
+            (None, b'\'' | b'"') => open = Some((byte, byte == b'"' || previous == b'$')),
+            (Some((quote, _)), _) if quote == byte => open = None,
+            _ => {}
+        }
+        previous = byte;
+    }
+    count
 }
 
 fn collect(node: &Node, all: &mut Vec<String>) -> Result<()> {
