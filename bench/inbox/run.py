@@ -14,7 +14,7 @@ import load
 import rig
 from rig import HERE, SCRATCH, get, peak_mib, remove, running
 
-ROUNDS = 3
+ROUNDS = 9
 STORED_EVENTS = 1_000_000
 DRAIN_SECONDS = 1
 # At a steady rate, the backlog counts as growing once it is more than this share of a run's events.

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
@@ -54,7 +55,9 @@ pub fn run(flags: ServeFlags, read_secret: ReadSecret) -> Result<()> {
 }
 
 pub fn run_within(flags: ServeFlags, read_secret: ReadSecret, tokens: Tokens, host: Option<Host>) -> Result<()> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    // Every sender waits for the store's thread, so a core is left to it.
+    let cores = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(cores).enable_all().build()?;
     // Before anything slow, such as a migration, which the signal would otherwise end.
     let hangups = runtime.block_on(async { Hangups::catch() })?;
     let settings = flags.settings(read_secret)?;

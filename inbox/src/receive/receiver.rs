@@ -2,10 +2,10 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use hookseal::{Answer, ErrorCode, Fetch, Stream, Verifier, host};
+use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::task::{block_in_place, spawn_blocking};
 use tokio::time::{sleep, timeout};
@@ -77,14 +77,13 @@ impl Receiver {
         keeper: Arc<Keeper>,
         read_timeout: Duration,
     ) -> Self {
-        let spare_cores = thread::available_parallelism().map_or(1, |cores| (cores.get() - 1).max(1));
         Self {
             sources,
             store,
             health,
             keeper,
             read_timeout,
-            large_checks: Semaphore::new(spare_cores),
+            large_checks: Semaphore::new(Handle::current().metrics().num_workers()),
             tenant_readers: Semaphore::new(TENANT_READERS),
             refusals: Throttle::default(),
             failures: Throttle::default(),

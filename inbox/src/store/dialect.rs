@@ -52,7 +52,6 @@ pub const SQLITE: Dialect = Dialect {
         ("{bytes}", "BLOB"),
         ("{clustered}", " WITHOUT ROWID"),
         ("{each}", ""),
-        // An INSERT of a SELECT would first copy every page that it changes, to be able to undo itself.
         ("{row}", "VALUES ("),
         ("{for_each}", ")"),
         ("{clock}", "CAST(unixepoch('subsec') * 1000 AS INTEGER)"),

@@ -35,9 +35,9 @@ impl<'a> Statement<'a> {
         Self::each(sql, [params])
     }
 
-    /// SQLite runs it once for each list. PostgreSQL runs it once, over a table of the lists, so a statement that is
-    /// no `SELECT` marks with `{each}` where that table's `FROM` goes, and an `INSERT` puts its values between
-    /// `{row}` and `{for_each}`. With no list it is not run.
+    /// It applies to each list, and with none it is not run. A driver may run it once, over a table of the lists. So a
+    /// statement that is no `SELECT` marks with `{each}` where that table's `FROM` goes, and an `INSERT` puts its values
+    /// between `{row}` and `{for_each}`.
     pub fn each(sql: impl Into<Cow<'static, str>>, lists: impl IntoIterator<Item = Vec<Param<'a>>>) -> Self {
         Self { sql: sql.into(), lists: lists.into_iter().collect() }
     }

@@ -3,6 +3,7 @@
 use std::fs::OpenOptions;
 use std::io::ErrorKind;
 use std::path::Path;
+use std::slice::Chunks;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -33,6 +34,9 @@ const CONNECTION_SETTINGS: &str = "
 /// SQLite's own waits grow to 100 ms, and would miss the gaps between another process's commits.
 const LOCK_POLL: Duration = Duration::from_millis(1);
 
+/// A statement that inserts one row spends over half its time opening and closing the table's indexes.
+const ROWS_AT_ONCE: [usize; 2] = [16, 4];
+
 #[cfg(test)]
 thread_local!(pub static STEPS: std::cell::Cell<i64> = const { std::cell::Cell::new(0) });
 
@@ -62,7 +66,7 @@ impl Sqlite {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         // A migration drops a table that it has copied, which must not take the bodies along.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, opener != Opener::Migrator)?;
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(96);
         if opener != Opener::Operator {
             configure(&connection, Duration::from_secs(2))?;
         }
@@ -77,11 +81,25 @@ impl Sqlite {
     }
 
     fn run_one(&self, Statement { sql, lists }: &Statement) -> Result<Vec<Row>> {
-        let mut statement = self.connection.prepare_cached(&SQLITE.spell(sql).replace('$', "?"))?;
+        let (mut found, mut left) = (Vec::new(), &lists[..]);
+        for count in ROWS_AT_ONCE.into_iter().filter(|_| sql.contains("{row}")) {
+            let whole = left.split_off(..left.len() - left.len() % count).unwrap_or_default();
+            if let Some(list) = whole.first() {
+                self.repeat(&insert_of_many(sql, count, list.len()), whole.chunks(count), &mut found)?;
+            }
+        }
+        if !left.is_empty() {
+            self.repeat(&SQLITE.spell(sql).replace('$', "?"), left.chunks(1), &mut found)?;
+        }
+        Ok(found)
+    }
+
+    /// Runs the statement once for each group of lists.
+    fn repeat(&self, sql: &str, groups: Chunks<Vec<Param>>, found: &mut Vec<Row>) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql)?;
         let (columns, used) = (statement.column_count(), statement.parameter_count());
-        let mut found = Vec::new();
-        for list in lists {
-            let mut rows = statement.query(rusqlite::params_from_iter(list.iter().take(used)))?;
+        for lists in groups {
+            let mut rows = statement.query(rusqlite::params_from_iter(lists.iter().flatten().take(used)))?;
             while let Some(row) = rows.next()? {
                 let cells = (0..columns).map(|index| row.get_ref(index).map(cell));
                 found.push(Row::new(cells.collect::<rusqlite::Result<_>>()?));
@@ -89,8 +107,16 @@ impl Sqlite {
         }
         #[cfg(test)]
         STEPS.set(STEPS.get() + i64::from(statement.reset_status(rusqlite::StatementStatus::VmStep)));
-        Ok(found)
+        Ok(())
     }
+}
+
+/// `OR FAIL` spares SQLite copying each page that it changes. A failure rolls the whole transaction back anyway.
+fn insert_of_many(sql: &str, count: usize, width: usize) -> String {
+    let values = vec![format!("({})", vec!["?"; width].join(",")); count].join(",");
+    let sql = sql.replacen("INSERT", "INSERT OR FAIL", 1).replace("{row}", "SELECT").replace('$', "column");
+    // Without a WHERE, the ON of an ON CONFLICT would read as a join's.
+    SQLITE.spell(&sql.replace("{for_each}", &format!("FROM (VALUES {values}) WHERE true")))
 }
 
 fn wait_for_lock<const SECONDS: u64>(tries: i32) -> bool {

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use super::database::Database;
@@ -21,8 +22,14 @@ const CHORE_INTERVAL: Duration = Duration::from_secs(1);
 const LULL: Duration = Duration::from_millis(20);
 
 type Task = Box<dyn FnOnce(&mut Database) + Send>;
-/// The room stays taken even if the sender hangs up.
-type Save = (Event, (oneshot::Sender<Result<Receipt>>, OwnedSemaphorePermit));
+type Save = (Event, Waiter);
+
+struct Waiter {
+    reply: oneshot::Sender<Result<Receipt>>,
+    runtime: Handle,
+    /// It stays taken even if the sender hangs up.
+    _room: OwnedSemaphorePermit,
+}
 
 enum Job {
     Save(Box<Save>),
@@ -48,7 +55,8 @@ impl Worker {
 
     pub(super) async fn save(&self, event: Event, room: OwnedSemaphorePermit) -> Result<Receipt> {
         let (reply, receipt) = oneshot::channel();
-        self.0.send(Job::Save(Box::new((event, (reply, room))))).map_err(stopped)?;
+        let waiter = Waiter { reply, runtime: Handle::current(), _room: room };
+        self.0.send(Job::Save(Box::new((event, waiter)))).map_err(stopped)?;
         receipt.await.map_err(stopped)?
     }
 
@@ -108,16 +116,17 @@ fn work(mut database: Database, queue: &mpsc::Receiver<Job>, gauge: Option<Arc<G
 }
 
 fn commit(database: &mut Database, saves: Vec<Save>) {
-    if saves.is_empty() {
-        return;
-    }
+    let Some(runtime) = saves.first().map(|(_, waiter)| waiter.runtime.clone()) else { return };
     let (events, waiting): (Vec<_>, Vec<_>) = saves.into_iter().unzip();
     let mut receipts = intake::save(database, &events).map(Vec::into_iter);
-    drop(events);
-    for (reply, _room) in waiting {
-        let receipt = receipts.as_mut().map_err(|error| error.clone());
-        let _ = reply.send(receipt.map(|receipts| receipts.next().expect("each event has a receipt")));
-    }
+    // Waking each sender and freeing its body would hold up the next commit.
+    runtime.spawn(async move {
+        drop(events);
+        for waiter in waiting {
+            let receipt = receipts.as_mut().map_err(|error| error.clone());
+            let _ = waiter.reply.send(receipt.map(|receipts| receipts.next().expect("each event has a receipt")));
+        }
+    });
 }
 
 fn stopped<E>(_: E) -> Error {

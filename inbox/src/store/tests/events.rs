@@ -3,6 +3,7 @@ use super::*;
 on_both_stores!(
     a_repeat_keeps_the_first_body,
     any_bytes_and_any_id_come_back_as_they_went_in,
+    each_event_of_a_batch_of_any_size_keeps_its_own_body_and_place,
     pruning_removes_only_what_was_delivered_long_ago,
     a_body_stays_until_its_last_delivery_is_pruned,
     retrying_the_failed_covers_more_than_a_page,
@@ -31,6 +32,17 @@ fn any_bytes_and_any_id_come_back_as_they_went_in(place: &Place) {
         let work = inbox.lease_from(SOURCE, 1).pop().unwrap();
         assert_eq!((&*work.lease.id, content(&work).1), (id, body));
         assert_eq!(content(&work).0.iter().collect::<Vec<_>>(), [(&b"content-type"[..], &b"a:b \xff"[..])]);
+    }
+}
+
+fn each_event_of_a_batch_of_any_size_keeps_its_own_body_and_place(place: &Place) {
+    let mut inbox = place.open();
+    for size in [1, 3, 4, 5, 16, 23, 37] {
+        let sent: Vec<_> = (0..size).map(|number| (format!("0{size}{number:02}"), vec![0xff; number])).collect();
+        let saved = inbox.save(&Vec::from_iter(sent.iter().map(|(id, body)| event(SOURCE, id, body))));
+        assert_eq!(saved, vec![Saved::New; size]);
+        let work = inbox.lease_from(SOURCE, 100);
+        assert_eq!(Vec::from_iter(work.iter().map(|it| (it.lease.id.clone(), content(it).1.to_vec()))), sent);
     }
 }
 
