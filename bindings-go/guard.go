@@ -141,10 +141,10 @@ type progress struct {
 func (p *progress) step(r *http.Request) library.Reply {
 	call := library.Begin(library.Guard, p.flags|library.Fetches, time.Now().Unix()).Ticket(p.ticket)
 	call.Optional(p.limit, p.url, r.Method).Add("?" + r.URL.RawQuery)
-	// net/http takes these out of the headers.
+	// net/http takes the first two out of the headers, and a request that a program made may lack the third.
 	if call.Add("host", r.Host); r.ContentLength < 0 {
 		call.Add("transfer-encoding", "chunked")
-	} else {
+	} else if r.Header.Get("Content-Length") == "" {
 		call.Add("content-length", strconv.FormatInt(r.ContentLength, 10))
 	}
 	return wantedHeaders{}.write(call, r.Header).Send(p.verifier.subject, p.body)

@@ -180,3 +180,16 @@ func TestASchemeMaySignTheHost(t *testing.T) {
 		t.Fatalf("got %+v", got)
 	}
 }
+
+func TestASchemeMaySignTheLength(t *testing.T) {
+	config := Config{Secrets: []string{"key"}, Scheme: `{"header": "Sig", "signed": "{header:Content-Length}|{body}"}`}
+	server := httptest.NewServer(must(NewVerifier(config)).Handler(func(http.ResponseWriter, *http.Request, *Delivery) error { return nil }))
+	defer server.Close()
+	sent := must(http.NewRequest("POST", server.URL, strings.NewReader("{}")))
+	sent.Header = must(must(NewSigner(config)).Sign([]byte("{}"), SignedHeader("Content-Length", "2")))
+	answer := must(server.Client().Do(sent))
+	defer answer.Body.Close()
+	if answer.StatusCode != 204 {
+		t.Fatal(answer.Status)
+	}
+}
