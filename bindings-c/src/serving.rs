@@ -38,7 +38,7 @@ unsafe fn step<'a>(
     stream: c_int,
     request: &Request<'a>,
 ) -> Result<Step<'a>, Error> {
-    let guard = Guard::new().max_body_bytes(limit).explain(request.explains == Some(true));
+    let guard = Guard::new().max_body_bytes(or_default(limit)).explain(request.explains == Some(true));
     let verifier = unsafe { verifier.as_ref() }.map(|verifier| &verifier.0);
     let progress = Progress::new().body(request.body, known(stream)?).verifier(verifier).url(request.url);
     let progress = progress.ticket(request.ticket_or_spent());
@@ -70,6 +70,10 @@ unsafe fn conclude<'a>(
     if is_answered { hookseal_status::HooksealHandshake } else { status }
 }
 
+fn or_default(limit: u64) -> u64 {
+    if limit == 0 { DEFAULT_MAX_BODY_BYTES } else { limit }
+}
+
 /// One step of a guard, given the body so far and its hookseal_stream. A limit of 0 is the default, 32 MiB. A null
 /// verifier means that the application has none for this request, which is then refused. The options are those of
 /// hookseal_check, and "explain": with "true", each refusal says what hookseal_explain finds, which is slow.
@@ -91,7 +95,6 @@ pub unsafe extern "C" fn hookseal_guard(
     option_count: usize,
     result: *mut *mut hookseal_result,
 ) -> hookseal_status {
-    let limit = if limit == 0 { DEFAULT_MAX_BODY_BYTES } else { limit };
     unsafe {
         let next = || {
             let request = Request::for_guard(headers, header_count, body, body_len, now, options, option_count)?;
@@ -149,7 +152,7 @@ pub unsafe extern "C" fn hookseal_body_step(
         report(error, || {
             write_answer(answer, Answer::failure())?;
             required(wanted)?.write(0);
-            match host::bytes_wanted(limit, listed(headers, header_count)?, read, known(stream)?) {
+            match host::bytes_wanted(or_default(limit), listed(headers, header_count)?, read, known(stream)?) {
                 Ok(most) => wanted.write(most),
                 Err(response) => write_answer(answer, response)?,
             }

@@ -56,6 +56,13 @@ static void results_have_the_event_and_the_answer(const hookseal_verifier *verif
     assert(!hookseal_result_key(NULL) && !hookseal_result_http_status(NULL));
 }
 
+static void a_limit_of_zero_is_the_default(const hookseal_verifier *verifier) {
+    hookseal_pair headers[] = {{TEXT("Content-Length"), TEXT("2")}, {TEXT("Acme-Signature"), TEXT(signature)}};
+    uint64_t wanted;
+    assert(!hookseal_body_step(0, headers, 2, 0, HOOKSEAL_STREAM_OPEN, &wanted, &answer, &error) && wanted >= 2);
+    assert(!hookseal_decide(verifier, 0, HOOKSEAL_STREAM_ENDED, headers, 2, TEXT("{}"), NOW, NULL, 0, NULL, &answer, &error));
+}
+
 static void a_panic_is_an_error(void) {
     char frame[32] = {22}, reply[4096] = {0};
     assert(hookseal_call(NULL, frame, sizeof frame, NULL, 0, reply, sizeof reply) < sizeof reply);
@@ -89,6 +96,7 @@ int main(void) {
     assert(serve(verifier, "2", "{}", 99) == HOOKSEAL_INVALID_ARGUMENT && answer.status == 500);
 
     results_have_the_event_and_the_answer(verifier);
+    a_limit_of_zero_is_the_default(verifier);
     a_panic_is_an_error();
 
     hookseal_signer_free(signer);
