@@ -112,7 +112,7 @@ impl Sender {
             }
             headers
         };
-        let (content_type, mut length) = (content_type_of(&letter.event), letter.event.len().to_string());
+        let (content_type, mut length) = (host::content_type_of(&letter.event), letter.event.len().to_string());
         if implied("content-length") {
             let trial = self.signer.sign_request(&letter.event, &draft.headers(&headers(content_type, "0")))?;
             length = trial.body.len().to_string();
@@ -125,7 +125,7 @@ impl Sender {
         if host::signature_header_names(&self.verifier).is_empty() {
             signed.body.clone_from(&letter.event);
         }
-        signed.headers = vec![("content-type".into(), content_type_of(&signed.body).into())];
+        signed.headers = vec![("content-type".into(), host::content_type_of(&signed.body).into())];
         signed.query.clone_from(&self.query);
         signed
     }
@@ -152,9 +152,4 @@ impl Sender {
     pub fn verdict<'a>(&self, request: &'a Request) -> Outcome<Delivery<'a>> {
         self.verifier.verify_with(&request.headers, &request.body, &request.context())
     }
-}
-
-fn content_type_of(body: &[u8]) -> &'static str {
-    let is_form = body.first().is_some_and(u8::is_ascii_alphabetic) && body.contains(&b'=');
-    if is_form { "application/x-www-form-urlencoded" } else { "application/json" }
 }

@@ -134,10 +134,11 @@ fn verifier(args: &Args, options: &Options, secrets: &[String], requests: &[Requ
     })
 }
 
-/// Whether the request has a signature, of this verifier's scheme or of any provider's.
+/// Whether the request has a signature or a token, of this verifier's scheme or of any provider's.
 fn is_webhook(verifier: &Verifier, request: &Request) -> bool {
     let is_own = |(name, _): &Header| host::signature_header_names(verifier).iter().any(|own| name == &**own);
-    request.headers.iter().any(is_own) || !likely_providers(request).is_empty()
+    let has_token = |query: &String| host::query_without_tokens(verifier, query) != *query;
+    request.headers.iter().any(is_own) || request.query.iter().any(has_token) || !likely_providers(request).is_empty()
 }
 
 fn likely_providers(request: &Request) -> Vec<&'static str> {

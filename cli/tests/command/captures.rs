@@ -224,3 +224,15 @@ fn with_no_provider_the_refusal_names_it() {
     verify(by_get.to_string(), &[]).says(1, "--provider twilio");
     run_with(Some("not base64!"), &["verify", "-"], capture("ngrok.json").as_bytes()).says(2, "secret");
 }
+
+#[test]
+fn a_token_counts_as_a_signature_in_a_query_or_curls_login() {
+    let check = |secret, provider, saved: String| {
+        run_with(Some(secret), &["verify", "-", "--provider", provider], saved.as_bytes())
+    };
+    let entry = |token| har_entry(&[], &format!("https://a.example/?secret={token}"), json!({"text": "{}"}));
+    let har = json!({"log": {"entries": [entry("a-long-enough-token"), entry("another-long-token")]}});
+    check("a-long-enough-token", "hugging-face", har.to_string()).says(1, "1 verified, 1 refused");
+    let command = "curl https://a.example/ -u hooks:a-long-password -d '{}'";
+    check("hooks:a-long-password", "postmark", command.into()).says(0, "verified");
+}

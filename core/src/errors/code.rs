@@ -71,7 +71,7 @@ error_codes! {
     UnknownEndpoint = 13, c"unknown_endpoint", Verification;
     /// The sender hung up inside the body.
     BodyIncomplete = 14, c"body_incomplete", Verification;
-    /// The vendor signed the event, but for another of its customers.
+    /// The event names another customer of the vendor.
     WrongAccount = 15, c"wrong_account", Verification;
     /// The vendor's key cannot be fetched now. The request may be genuine, so answer 503.
     KeyUnavailable = 16, c"key_unavailable", Other;

@@ -189,9 +189,6 @@ fn call_other(
         Call::Payload => out.done(&[Some(facts::event_payload(verifier()?, body).as_deref().unwrap_or(body))]),
         Call::VerifyNested => out.done(&[Some(&verifier()?.verify_nested(&String::from_utf8_lossy(body))?)]),
         Call::Facts => facts_of(&*provider()?, any_verifier, out),
-        Call::ReadsHeader => {
-            out.detail(provider()?.scheme.names.slot(fields.bytes().unwrap_or_default()).is_some().into())
-        }
         Call::GenerateSecret => out.texts([&*generate_secret()?]),
         Call::GenerateKeyPair => {
             let (signing, public) = generate_key_pair_for(&read_options(fields)?)?;

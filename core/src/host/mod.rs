@@ -29,6 +29,7 @@ pub use crate::crypto::method::{Curve, Hash, Method};
 pub use crate::errors::Errand;
 pub use crate::providers::exceptions::standard::STANDARD_HEADERS;
 pub use crate::receive::lambda::LambdaEvent;
+pub use crate::request::form::content_type_of;
 pub use crate::request::url::{query_of, query_text};
 #[cfg(all(target_family = "wasm", target_os = "unknown", feature = "lent-nfkd"))]
 pub use crate::system::nfkd::lend_nfkd;

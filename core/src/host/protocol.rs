@@ -88,8 +88,6 @@ calls! {
     /// one line of each, `Verify` needs no other, and takes an absent field and their values in place of the headers.
     /// The detail is 1 if the verifier fetches its keys.
     Facts = 13,
-    /// Takes a header's name, and gives the detail 1 if it is read. It is exact, where the sieve lets a few others by.
-    ReadsHeader = 14,
     /// Gives a secret.
     GenerateSecret = 15,
     /// Takes the options' names and values, if any. Gives a signing key and its public key.

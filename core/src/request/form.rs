@@ -57,7 +57,8 @@ pub(crate) fn is_only_a_form(body: &[u8]) -> bool {
     is_form(body) && memchr::memchr2(b'\r', b'\n', body.trim_ascii_end()).is_none()
 }
 
-pub(crate) fn content_type_of(body: &[u8]) -> &'static str {
+/// What a sender would call this body.
+pub fn content_type_of(body: &[u8]) -> &'static str {
     if is_form(body) { "application/x-www-form-urlencoded" } else { "application/json" }
 }
 

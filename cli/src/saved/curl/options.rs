@@ -1,5 +1,8 @@
 //! The requests that curl would send, given its arguments.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use crate::header::{self, Header};
 use crate::mistake::{Mistake, Result};
 use crate::saved::request::Request;
@@ -11,6 +14,7 @@ const SHORT_WITH_VALUE: &str = "AbcCdDeEFHKmoPQrtTuUwxXyYz";
 struct Command {
     method: Option<String>,
     url: Option<String>,
+    login: Option<String>,
     headers: Vec<Header>,
     data: Vec<String>,
     is_get: bool,
@@ -54,6 +58,7 @@ impl Command {
             "-X" | "--request" => self.method = Some(value()?),
             "-G" | "--get" => self.is_get = true,
             "-H" | "--header" => self.add_header(&value()?)?,
+            "-u" | "--user" => self.login = Some(value()?),
             "--url" => self.url = Some(value()?),
             "--data-raw" => self.data.push(value()?),
             "-d" | "--data" | "--data-ascii" | "--data-binary" | "--json" => {
@@ -88,7 +93,10 @@ impl Command {
         Ok(())
     }
 
-    fn into_request(self) -> Request {
+    fn into_request(mut self) -> Request {
+        if let Some(login) = self.login.filter(|_| self.headers.iter().all(|(name, _)| name != "authorization")) {
+            self.headers.extend(header::parse(format!("authorization: Basic {}", STANDARD.encode(login)).as_bytes()));
+        }
         // Browsers escape the brackets that curl would expand.
         let unescape = |url: String, bracket: char| url.replace(&format!("\\{bracket}"), &bracket.to_string());
         let mut url = self.url.map(|url| "[]{}".chars().fold(url, unescape));
