@@ -37,7 +37,7 @@ soak-inbox-api: build-inbox $(call python_deps,tools) $(call python_deps,schemat
 	API_EXAMPLES=1000 HOOKSEAL_CLI=$(HOOKSEAL_CLI) $(PYTHON) -m pytest -q inbox/tests/test_api_description.py
 
 # Each layer may use only those before it.
-INBOX_LAYERS := error rights time crypto signals logging schedule event scheduler metrics routing store settings http \
+INBOX_LAYERS := error typed rights time crypto signals logging schedule event scheduler metrics routing store settings http \
 	routed forward upkeep receive scrape reload actions api admin_client pull listen alerts operate console admin check serve demo
 
 lint-inbox: $(call python_deps,tools) $(call python_deps,inbox) $(BUILD)/slow-flush-1000.so

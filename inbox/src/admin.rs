@@ -8,6 +8,7 @@ use axum::extract::State;
 use axum::routing::any;
 use hyper::StatusCode;
 use serde_json::json;
+use tokio::task::block_in_place;
 use tokio::time::timeout;
 
 use crate::http::{self, Gate, Response};
@@ -48,6 +49,6 @@ async fn health(State(admin): State<Admin>) -> Response {
 async fn metrics(State(admin): State<Admin>) -> Response {
     let backlog = timeout(COUNT_TIMEOUT, admin.store.run(inspect::backlog)).await.ok().and_then(Result::ok);
     let sources = admin.sources.borrow().clone();
-    let text = scrape::render(&sources, &admin.health, &admin.gate, backlog.as_deref());
+    let text = block_in_place(|| scrape::render(&sources, &admin.health, &admin.gate, backlog.as_deref()));
     http::respond(StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", text)
 }

@@ -33,6 +33,7 @@ mod settings;
 mod signals;
 mod store;
 mod time;
+mod typed;
 mod upkeep;
 
 use std::process::ExitCode;

@@ -53,6 +53,9 @@ const ATTEMPT_RESULTS: [&str; 2] = ["failure", "success"];
 
 type Labels<const N: usize> = [(&'static str, Arc<str>); N];
 
+/// So many refusals with no genuine request between them are more than a stray one.
+pub const FEWEST_REFUSALS: u64 = 3;
+
 struct Families {
     requests: Family<Labels<2>, Counter>,
     refusals: Family<Labels<2>, Counter>,

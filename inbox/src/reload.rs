@@ -6,6 +6,7 @@ use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 
 use crate::error::Error;
+use crate::forward;
 use crate::http::Gate;
 use crate::metrics;
 use crate::settings::{ReadSecret, Secrets, ServeFlags, Settings, Sources};
@@ -31,7 +32,11 @@ impl Reloader {
             spawn_blocking(move || survey_tenants(&sources));
             hangups.next().await;
             let (flags, read_secret) = (self.flags.clone(), self.read_secret);
-            let settings = spawn_blocking(move || flags.settings(read_secret)).await;
+            let settings = spawn_blocking(move || {
+                let settings = flags.settings(read_secret)?;
+                forward::check_clients(&settings.sources).map(|()| settings)
+            });
+            let settings = settings.await;
             let settings = settings.unwrap_or_else(|error| Err(Error::Failed(error.to_string())));
             metrics::set_reload_failed(settings.is_err());
             match settings {

@@ -8,6 +8,7 @@ use hyper::header::AUTHORIZATION;
 use ring::{digest, hmac};
 
 use crate::error::{Result, usage};
+use crate::typed::is_variable_name;
 
 pub const ADMIN_VARIABLE: &str = "HOOKSEAL_ADMIN_TOKEN";
 pub const READ_VARIABLE: &str = "HOOKSEAL_READ_TOKEN";
@@ -121,7 +122,8 @@ pub fn read_variable(name: &str) -> Result<Option<String>> {
 }
 
 fn check<'a>(text: &'a str, name: &str) -> Result<&'a str> {
-    let is_unexpanded = ["${", "$(", "{{"].iter().any(|sign| text.contains(sign)) || is_name(text);
+    let is_unexpanded = ["${", "$(", "{{"].iter().any(|sign| text.contains(sign))
+        || text.strip_prefix('$').is_some_and(is_variable_name);
     let fault = match text {
         _ if text.starts_with('#') || is_unexpanded => {
             "holds a comment, or a variable that nothing has expanded".into()
@@ -136,8 +138,4 @@ fn check<'a>(text: &'a str, name: &str) -> Result<&'a str> {
 /// `docker --env-file` leaves the quotes on, pasting adds spaces, and a file may start with a byte order mark.
 fn bare(text: &str) -> &str {
     text.trim_start_matches('\u{feff}').trim().trim_matches(['"', '\''])
-}
-
-fn is_name(text: &str) -> bool {
-    text.strip_prefix('$').is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'))
 }

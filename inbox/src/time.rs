@@ -3,6 +3,8 @@
 use std::str::FromStr;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use jiff::{SignedDuration, Timestamp};
+
 pub type Millis = i64;
 
 pub fn now() -> Millis {
@@ -14,7 +16,12 @@ pub fn millis(duration: Duration) -> Millis {
 }
 
 pub fn rfc3339(time: Millis) -> String {
-    humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(time.max(0) as u64)).to_string()
+    format!("{:.3}", Timestamp::from_millisecond(time.max(0)).unwrap_or(Timestamp::MAX))
+}
+
+/// As a person would type it, to the millisecond.
+pub fn spell(duration: Duration) -> String {
+    format!("{:#}", SignedDuration::from_millis(millis(duration)))
 }
 
 const MAX_SPAN: Duration = Duration::from_secs(3650 * 24 * 3600);
@@ -28,7 +35,7 @@ impl FromStr for Span {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // In lower case, since "5M" would be five months.
+        // Not jiff, which refuses settings such as "1.5d" and "1y". In lower case, since "5M" would be five months.
         let span = humantime::parse_duration(&text.trim().to_lowercase()).ok();
         span.filter(|span| (Duration::from_millis(1)..=MAX_SPAN).contains(span))
             .map(Self)
@@ -52,7 +59,7 @@ pub fn parse_moment(text: &str, now: Millis) -> Result<Millis, String> {
         _ => text.to_owned(),
     };
     let in_utc = || jiff::tz::Offset::UTC.to_timestamp(dated.parse()?);
-    let time = dated.parse().or_else(|_| in_utc()).map(jiff::Timestamp::as_millisecond);
+    let time = dated.parse().or_else(|_| in_utc()).map(Timestamp::as_millisecond);
     time.or_else(|_| text.parse().map(|Span(age)| now - millis(age))).map_err(|_| {
         "expected an age such as 90m or 2d, or a time such as 09:00 or 2026-03-01T09:00 (UTC, or add +02:00)".into()
     })

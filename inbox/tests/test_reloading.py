@@ -123,3 +123,14 @@ def test_a_file_holds_a_secret_on_each_line_and_the_inbox_says_which_matched(new
     app.receives(["new", "old"])
     until(lambda: [(line["id"], line["secret"]) for line in inbox.logged("stored")] == [("new", 1), ("old", 2)])
     assert inbox.metrics()['secret_matches_total{source="shop",secret="2"}'] == 1
+
+
+def test_a_reload_that_needs_root_certificates_and_has_none_changes_nothing(new_inbox, configure, app, tmp_path):
+    configure(kept="")
+    (tmp_path / "none").mkdir()
+    no_roots = {"SSL_CERT_FILE": "/dev/null", "SSL_CERT_DIR": str(tmp_path / "none")}
+    inbox = new_inbox().serve("--config", "inbox.toml", env=no_roots)
+    configure('[sources.added]\nsecret_file = "secret"\nforward = "https://127.0.0.1:1/"', kept="")
+    assert "TLS" in inbox.reload()["error"]
+    assert (inbox.send("a", path="/added"), inbox.send("b", path="/kept")) == (404, 204)
+    app.receives(["b"])

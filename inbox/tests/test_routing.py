@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import re
 import threading
 import time
 from urllib.parse import urlencode
@@ -79,6 +80,15 @@ def test_each_has_its_own_key_and_headers_and_the_sources_as_defaults(route, app
     assert [plain.headers[name] for name in names] == [None, None, "text/theirs", None, "c", "plain"]
     assert is_signed(own, FORWARD_SECRET) and is_signed(plain, SECRET) and not is_signed(own, SECRET)
     assert "no such token: ******* in *******" in inbox.operate("show", "a", "--destination", "own").stdout
+
+
+def test_an_answer_that_quotes_a_secret_url_is_stored_without_it(route, app):
+    url = app.url.replace("//", "//user:hunter2@") + "/T0PSECRET?key=K3Y"
+    inbox = route('forward = { env = "URL" }\nretry = "none"', env={"URL": url})
+    app.answer = lambda arrival: Reply(404, {}, f"No {arrival.path} for {arrival.headers['authorization']}.".encode())
+    inbox.send("a")
+    inbox.reaches("a", "failed")
+    assert re.search(r"No \*+\?\*+ for Basic \*+\.", inbox.operate("show", "a").stdout)
 
 
 def test_a_lone_source_takes_a_destinations_keys_itself(route, app):

@@ -11,7 +11,7 @@ use super::requests::{Filters, Name, Paging};
 use crate::error::{Error, Result, printable};
 use crate::event::Address;
 use crate::store::inspect::{self, Summary};
-use crate::store::{Database, State, search};
+use crate::store::{Database, search};
 use crate::time;
 
 /// Other readers wait for a search, so it gives what it has after this long.
@@ -37,8 +37,6 @@ pub fn show(database: &mut Database, name: &Name) -> Result<Details> {
         let attempts = inspect::attempts(database, row)?.into_iter().map(Into::into).collect();
         deliveries.push(History { delivery: row.into(), attempts });
     }
-    let foremost =
-        [State::Failed, State::Pending].into_iter().find_map(|state| rows.iter().position(|it| it.is(state)));
 
     let mut headers = BTreeMap::<_, String>::new();
     for (name, value) in inspect::payload(database, &rows[0])?.0.iter() {
@@ -49,7 +47,7 @@ pub fn show(database: &mut Database, name: &Name) -> Result<Details> {
     replays.dedup();
     let related = inspect::relatives(database, &rows[0])?;
     let related = related.iter().filter(|other| other.id != rows[0].id).map(Delivery::from).collect();
-    Ok(Details { foremost: deliveries[foremost.unwrap_or(0)].clone(), headers, deliveries, replays, related })
+    Ok(Details { foremost: deliveries[inspect::foremost(&rows)].clone(), headers, deliveries, replays, related })
 }
 
 pub fn body(database: &mut Database, name: &Name) -> Result<Vec<u8>> {

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::answers::Time;
 use super::operator::Operator;
 use super::requests::Place;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::event::Address;
 use crate::store::{Database, destinations, scrub};
 
@@ -72,9 +72,7 @@ impl<D: DerefMut<Target = Database>> Operator<D> {
 }
 
 fn steered(changed: Result<Vec<Address>>, if_none: &str, say: impl Fn(String) -> String) -> Result<Steered> {
-    // The store calls an unknown name a mistake in the call.
-    let changed = changed.map_err(|error| if let Error::Usage(why) = error { Error::Missing(why) } else { error })?;
-    let destinations: Vec<_> = changed.iter().map(Address::to_string).collect();
+    let destinations: Vec<_> = changed?.iter().map(Address::to_string).collect();
     let text = if destinations.is_empty() { if_none.into() } else { say(destinations.join(", ")) };
     Ok(Steered { destinations, text })
 }

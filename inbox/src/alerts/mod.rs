@@ -124,11 +124,12 @@ impl Watcher {
     }
 
     fn watch_sources(&mut self, sources: &Sources, after: Duration) {
+        let hour = hour();
         for source in sources.iter() {
             let Some((in_a_row, _)) = source.counters.refusals() else { continue };
             let refusals = self.refusals.entry(source.name.clone()).or_default();
-            if refusals.observe(source.counters.acknowledged(), in_a_row, Instant::now(), after) {
-                self.raised.push_back(Alert::refusing(&source.name, hour(), in_a_row));
+            if refusals.observe(source.counters.acknowledged(), in_a_row, Instant::now(), hour, after) {
+                self.raised.push_back(Alert::refusing(&source.name, hour, in_a_row));
             }
         }
     }

@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use crate::metrics::FEWEST_REFUSALS;
+
 /// Trouble that comes back within this is the same trouble.
 pub const HOUR: Duration = Duration::from_secs(3600);
 /// Each relapse makes the calm that ends an incident this many times longer, up to `LONGEST_CALM`.
 const RELAPSE_FACTOR: u32 = 4;
 const LONGEST_CALM: Duration = Duration::from_secs(15 * 60);
-/// A stray request or two are no news.
-const FEWEST_REFUSALS: u64 = 3;
 
 /// With the outage that began the incident, which every inbox knows by the same number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,16 +66,21 @@ pub struct Refusals {
     genuine: u64,
     since: Option<Instant>,
     is_told: bool,
+    told_in: Option<i64>,
 }
 
 impl Refusals {
     /// Says yes once for each run. `genuine` counts all genuine requests, so that none between two looks is missed.
-    pub fn observe(&mut self, genuine: u64, in_a_row: u64, now: Instant, after: Duration) -> bool {
+    /// The alert is named by its `hour`, so a second run within one waits for the next.
+    pub fn observe(&mut self, genuine: u64, in_a_row: u64, now: Instant, hour: i64, after: Duration) -> bool {
         if genuine != self.genuine {
-            *self = Self { genuine, ..Self::default() };
+            *self = Self { genuine, told_in: self.told_in, ..Self::default() };
         }
-        let is_news = !self.is_told && in_a_row >= FEWEST_REFUSALS && now - *self.since.get_or_insert(now) >= after;
-        self.is_told |= is_news;
+        let has_lasted = in_a_row >= FEWEST_REFUSALS && now - *self.since.get_or_insert(now) >= after;
+        let is_news = has_lasted && !self.is_told && self.told_in != Some(hour);
+        if is_news {
+            (self.is_told, self.told_in) = (true, Some(hour));
+        }
         is_news
     }
 }
@@ -121,7 +126,17 @@ mod tests {
     #[test]
     fn junk_among_genuine_requests_is_no_news_and_a_run_of_refusals_is_news_once() {
         let (start, mut refusals) = (Instant::now(), Refusals::default());
-        let mut look = |second: u64| refusals.observe(second.min(100), 50, start + Duration::from_secs(second), AFTER);
+        let mut look =
+            |second: u64| refusals.observe(second.min(100), 50, start + Duration::from_secs(second), 0, AFTER);
         assert_eq!((0..1000).filter(|&second| look(second)).collect::<Vec<_>>(), [110]);
+    }
+
+    #[test]
+    fn a_second_run_of_refusals_within_an_hour_is_news_in_the_next() {
+        let (start, mut refusals) = (Instant::now(), Refusals::default());
+        let mut look = |minute: u32| {
+            refusals.observe((minute >= 30).into(), 50, start + HOUR / 60 * minute, (minute / 60).into(), AFTER)
+        };
+        assert_eq!((0..200).filter(|&minute| look(minute)).collect::<Vec<_>>(), [1, 60]);
     }
 }

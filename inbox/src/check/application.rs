@@ -66,7 +66,7 @@ async fn ask(url: &Url, destination: &Destination) -> Result<(Grade, String), St
         Ok(Err((cause, is_connected))) => Err(format!("is out of reach: {cause}.{}", remedy(&cause, is_connected))),
         Err(_) => Err(format!(
             "gave no answer within {}. Check the host, the port and any firewall on the way.",
-            humantime::format_duration(patience)
+            crate::time::spell(patience)
         )),
     }
 }

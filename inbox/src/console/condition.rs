@@ -2,6 +2,7 @@
 
 use super::text::{Badge, Moment, Tone};
 use crate::event::Address;
+use crate::metrics::FEWEST_REFUSALS;
 use crate::settings::{Sources, Target};
 use crate::store::State;
 use crate::store::destinations::Status;
@@ -10,8 +11,6 @@ use crate::time::{self, Millis};
 
 /// A delivery that has been pending for this long, after its `delay`, is late.
 const LATE: Millis = 60 * 1000;
-/// So many refusals with no genuine request between them are more than a stray one.
-const FEWEST_REFUSALS: u64 = 3;
 
 /// Of one destination's deliveries, or of all.
 #[derive(Default)]

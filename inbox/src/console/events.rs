@@ -145,6 +145,5 @@ pub async fn find(visit: Visit) -> Reply {
         let page = Found { frame: visit.frame("Events"), rows: rows(&visit, events).await? };
         return Ok(reply::page(StatusCode::OK, &page));
     }
-    let troubled = [State::Failed, State::Pending].into_iter().find_map(|state| events.iter().find(|it| it.is(state)));
-    Ok(reply::redirect(&Query::default().with("seq", troubled.unwrap_or(first).seq).address("event")))
+    Ok(reply::redirect(&Query::default().with("seq", events[inspect::foremost(&events)].seq).address("event")))
 }

@@ -4,9 +4,6 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Instant;
 
-use hookseal::host;
-use tokio::task::block_in_place;
-
 use super::loader::{LONGEST_WAIT_FOR_ROOM, Loader, Room};
 use super::post::Client;
 use super::{notices, request, run};
@@ -51,13 +48,12 @@ impl Attempt {
         let destination = &*self.destination;
         let limit = || destination.timeout.min(work.lease.cutoff.saturating_duration_since(Instant::now()));
         Some(match &destination.target {
-            Target::Forward(url) => {
-                let build = || request::headers(destination, work, stored, &body);
-                match if body.len() >= host::LARGE_BODY_BYTES { block_in_place(build) } else { build() } {
-                    Some(headers) => self.client.as_ref()?.post(url, headers, body, limit()).await,
-                    None => Outcome::Damaged,
+            Target::Forward(url) => match request::headers(destination, work, stored, &body) {
+                Some(headers) => {
+                    self.client.as_ref()?.post(url, destination.has_secret_path, headers, body, limit()).await
                 }
-            }
+                None => Outcome::Damaged,
+            },
             // Boxed, or every attempt would be as large as this one.
             Target::Run(program) => Box::pin(run::run(program, destination, work, &body, limit())).await,
             Target::Pull(_) => return None,

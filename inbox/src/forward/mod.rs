@@ -272,6 +272,11 @@ fn url_of(destination: &Destination) -> Option<&reqwest::Url> {
     if let Target::Forward(url) = &destination.target { Some(url) } else { None }
 }
 
+/// Fails if a destination could not be posted to, as for want of root certificates.
+pub fn check_clients(sources: &Sources) -> Result<()> {
+    add_clients(&mut HashMap::new(), sources)
+}
+
 fn add_clients(clients: &mut HashMap<String, Arc<Client>>, sources: &Sources) -> Result<()> {
     for url in sources.destinations().filter_map(|destination| url_of(destination)) {
         if let Entry::Vacant(place) = clients.entry(url.scheme().to_owned()) {

@@ -23,6 +23,7 @@ use super::wire::{self, Connector};
 use crate::error::{Error, Result, root_cause};
 use crate::event::LARGE_BODY_BYTES;
 use crate::store::queue::{Answer, Outcome};
+use crate::time::spell;
 
 const AGENT: &str = concat!("hookseal-inbox/", env!("CARGO_PKG_VERSION"));
 /// Shorter than servers keep an idle connection, so that an attempt seldom meets one that is closing.
@@ -51,11 +52,18 @@ impl Client {
         Ok(Self { pool: pool.build(connector.clone()), connector })
     }
 
-    pub async fn post(&self, url: &Url, mut headers: HeaderMap, body: Vec<u8>, timeout: Duration) -> Outcome {
+    pub async fn post(
+        &self,
+        url: &Url,
+        has_secret_path: bool,
+        mut headers: HeaderMap,
+        body: Vec<u8>,
+        timeout: Duration,
+    ) -> Outcome {
         let deadline = Instant::now() + timeout;
         // Left to itself hyper omits a length of zero, and some servers refuse a POST without one.
         headers.insert(CONTENT_LENGTH, body.len().into());
-        let secrets: Vec<_> = headers.values().filter(|value| value.is_sensitive()).cloned().collect();
+        let secrets = secrets(url, has_secret_path, &headers);
         let mut own_connection = JoinSet::new();
         let sent = self.send(Method::POST, url, headers, body, &mut own_connection);
         let outcome = match timeout_at(deadline.into(), sent).await {
@@ -117,10 +125,8 @@ fn request(method: Method, url: &Url, mut headers: HeaderMap, body: Vec<u8>) -> 
     headers.insert(HOST, host.try_into()?);
     headers.entry(USER_AGENT).or_insert(HeaderValue::from_static(AGENT));
     headers.entry(ACCEPT).or_insert(HeaderValue::from_static("*/*"));
-    if !url.username().is_empty() || url.password().is_some() {
-        let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-        let pair = STANDARD.encode(Vec::from_iter(percent_decode_str(&pair)));
-        headers.insert(AUTHORIZATION, format!("Basic {pair}").try_into()?);
+    if let Some(login) = login(url) {
+        headers.insert(AUTHORIZATION, format!("Basic {login}").try_into()?);
     }
     let uri = format!("{}://{host}{}{query}", url.scheme(), url.path());
     let mut request = Request::builder().method(method).uri(uri).body(Full::from(body))?;
@@ -128,10 +134,26 @@ fn request(method: Method, url: &Url, mut headers: HeaderMap, body: Vec<u8>) -> 
     Ok(request)
 }
 
-async fn read_answer(response: Response<Incoming>, deadline: Instant, secrets: &[HeaderValue]) -> Answer {
+fn login(url: &Url) -> Option<String> {
+    (!url.username().is_empty() || url.password().is_some()).then(|| {
+        let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+        STANDARD.encode(Vec::from_iter(percent_decode_str(&pair)))
+    })
+}
+
+/// What an error page may quote of the request, and must not be stored. Of a header, that is the word after `Bearer`.
+fn secrets(url: &Url, has_secret_path: bool, headers: &HeaderMap) -> Vec<Vec<u8>> {
+    let values = headers.values().filter(|value| value.is_sensitive());
+    let words = values.flat_map(|value| value.as_bytes().rsplit(|&byte| byte == b' ').next());
+    let (login, path) = (login(url), Some(url.path()).filter(|&path| has_secret_path && path != "/"));
+    let parts = [login.as_deref(), path, url.query()].into_iter().flatten().map(str::as_bytes);
+    words.chain(parts).map(Vec::from).collect()
+}
+
+async fn read_answer(response: Response<Incoming>, deadline: Instant, secrets: &[Vec<u8>]) -> Answer {
     let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| wait(value.to_str().ok()?.trim()));
     let (status, mut body, mut excerpt) = (response.status().as_u16(), response.into_body(), Vec::new());
-    let most = EXCERPT_BYTES + secrets.iter().map(HeaderValue::len).max().unwrap_or(0);
+    let most = EXCERPT_BYTES + secrets.iter().map(Vec::len).max().unwrap_or(0);
     // To its end, so that the connection can be used again.
     let read = async {
         while let Some(Ok(frame)) = body.frame().await {
@@ -144,9 +166,7 @@ async fn read_answer(response: Response<Incoming>, deadline: Instant, secrets: &
     Answer { status, retry_after, excerpt }
 }
 
-/// An error page may quote the request's headers, or the token after `Bearer`.
-fn blot_out(text: &mut [u8], secret: &HeaderValue) {
-    let word = secret.as_bytes().rsplit(|&byte| byte == b' ').next().unwrap_or_default();
+fn blot_out(text: &mut [u8], word: &[u8]) {
     for start in 0..text.len() {
         if text[start..].starts_with(word) {
             text[start..start + word.len()].fill(b'*');
@@ -162,8 +182,4 @@ fn wait(retry_after: &str) -> Option<Duration> {
             Some(httpdate::parse_http_date(retry_after).ok()?.duration_since(SystemTime::now()).unwrap_or_default())
         }
     }
-}
-
-pub(super) fn spell(timeout: Duration) -> humantime::FormattedDuration {
-    humantime::format_duration(Duration::from_millis(timeout.as_millis() as u64))
 }

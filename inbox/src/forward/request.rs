@@ -1,18 +1,22 @@
 //! The headers under which an event reaches a destination, whether the inbox posts it or `hookseal listen` does.
 
-use hookseal::Draft;
+use hookseal::{Draft, host};
 use hyper::header::{HeaderMap, HeaderName, HeaderValue};
+use tokio::task::block_in_place;
 
 use crate::event::Headers;
 use crate::settings::Destination;
 use crate::store::queue::Work;
 
-/// It hashes the body. Nothing if the stored id or headers are not such as the inbox writes.
+/// Nothing if the stored id or headers are not such as the inbox writes.
 pub fn headers(destination: &Destination, work: &Work, stored: &Headers, body: &[u8]) -> Option<HeaderMap> {
     let outgoing = |id| destination.outgoing_id(work.tenant.as_deref(), id);
     let id = outgoing(&work.lease.id);
     let signed = match &destination.signer {
-        Some(signer) => signer.sign_with(body, &Draft::new().id(&*id)).ok()?,
+        Some(signer) => {
+            let sign = || signer.sign_with(body, &Draft::new().id(&*id));
+            if body.len() >= host::LARGE_BODY_BYTES { block_in_place(sign) } else { sign() }.ok()?
+        }
         None => vec![("webhook-id", id)],
     };
     let mut headers = HeaderMap::new();

@@ -16,9 +16,10 @@ use tokio::process::Command;
 use tokio::task::block_in_place;
 use tokio::time::timeout;
 
-use super::post::{EXCERPT_BYTES, LAST_WORDS_TIMEOUT, spell};
+use super::post::{EXCERPT_BYTES, LAST_WORDS_TIMEOUT};
 use crate::settings::{Destination, Program};
 use crate::store::queue::{Outcome, Work};
+use crate::time::spell;
 
 /// All that a program gets of the inbox's environment, which holds its secrets.
 #[cfg(unix)]

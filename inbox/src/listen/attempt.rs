@@ -31,7 +31,7 @@ impl Application {
         let began = Instant::now();
         let outcome = match label.cutoff.saturating_sub(began - visited_at).min(label.timeout) {
             Duration::ZERO => Outcome::Unanswered(TOO_SLOW.into()),
-            timeout => client.post(url, headers, body, timeout).await,
+            timeout => client.post(url, false, headers, body, timeout).await,
         };
         let took = began.elapsed();
         say::attempt(&label, &outcome, took);

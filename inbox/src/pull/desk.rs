@@ -5,9 +5,7 @@ use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use hookseal::host;
 use hyper::HeaderMap;
-use tokio::task::block_in_place;
 
 use super::wire::{Label, LeaseId, Shipment, Visit, Word};
 use crate::error::Result;
@@ -185,8 +183,7 @@ impl Desk {
     fn pack(&self, work: &mut Work, arrived_at: Instant) -> Option<(Label, HeaderMap, Vec<u8>)> {
         let Payload::Read(stored, body) = mem::replace(&mut work.payload, Payload::Unread) else { return None };
         let destination = &self.lane.destination;
-        let build = || request::headers(destination, work, &stored, &body);
-        let headers = if body.len() >= host::LARGE_BODY_BYTES { block_in_place(build) } else { build() }?;
+        let headers = request::headers(destination, work, &stored, &body)?;
         let secrets = headers.iter().filter(|(_, value)| value.is_sensitive());
         let label = Label {
             lease: id_of(&work.lease),

@@ -10,6 +10,7 @@ use super::forward_key::ForwardKey;
 use super::headers::fixed_headers;
 use super::secrets::Origin;
 use super::target::Target;
+use super::values::Text;
 use crate::error::{Result, usage};
 use crate::event::{Address, shared_id};
 use crate::metrics::DestinationCounters;
@@ -25,6 +26,8 @@ const RATES: RangeInclusive<f64> = 0.001..=1e6;
 pub struct Destination {
     pub address: Address,
     pub target: Target,
+    /// Whether its URL was kept out of the settings file, as Slack's is.
+    pub has_secret_path: bool,
     /// Whether another source sends to the same target.
     pub is_shared: bool,
     /// A program needs none, and alerts go unsigned without one.
@@ -77,6 +80,7 @@ impl Destination {
         };
         Ok(Self {
             target,
+            has_secret_path: matches!(spec.forward, Some(Text::Variable { .. } | Text::File { .. })),
             is_shared: false,
             signer,
             headers: fixed_headers(&spec.headers, origin)?,

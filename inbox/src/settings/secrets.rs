@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result, usage};
+use crate::typed::is_variable_name;
 
 /// Gives the secret in a file, or a message that calls the file by the setting's name.
 pub type ReadSecret = fn(&Path, &str) -> std::result::Result<String, String>;
@@ -38,9 +39,7 @@ impl Origin<'_> {
 pub(super) fn variable(name: &str, lack: &str, other_way: &str) -> Result<String> {
     env::var(name).or_else(|_| {
         // What does not look like a variable's name may be the secret itself.
-        let is_name = name.starts_with(|first: char| first.is_ascii_uppercase())
-            && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-            && (name.contains('_') || name.len() < 16);
+        let is_name = is_variable_name(name) && (name.contains('_') || name.len() < 16);
         usage(if is_name {
             format!("{lack} Set {name} to it{other_way}.")
         } else {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use super::secrets::{Origin, variable};
 use crate::error::{Error, Result, usage};
+use crate::typed::unquoted;
 
 /// One value, or a list of them.
 #[derive(serde::Deserialize)]
@@ -60,10 +61,7 @@ impl Text {
             Self::Variable { env } => variable(env, "It has no value.", "")?,
             Self::File { file } => (origin.read_secret)(&origin.resolve(file), "file").map_err(Error::Usage)?,
         };
-        // `docker --env-file` leaves the quotes on.
-        let text = text.trim();
-        let unquoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
-        match unquoted.unwrap_or(text) {
+        match unquoted(text.trim()) {
             "" => usage("Its variable or file is empty."),
             text => Ok(text.to_owned()),
         }

@@ -6,7 +6,7 @@ use super::database::Database;
 use super::indexed::HAS_TURN;
 use super::session::Commit;
 use super::sql::{Row, Statement, params};
-use crate::error::{Result, usage};
+use crate::error::{Error, Result};
 use crate::event::{ALERTS_SOURCE, Address};
 use crate::routing::Router;
 use crate::scheduler::Standing;
@@ -134,7 +134,8 @@ pub(super) fn named(database: &mut Database, source: Option<&str>, name: Option<
     }
     let known: Vec<_> = all.iter().take(20).map(Address::as_str).collect();
     let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-    usage(format!("{unknown} The store knows {known}. It learns of a new one when the inbox starts or reloads."))
+    let hint = "It learns of a new one when the inbox starts or reloads.";
+    Err(Error::Missing(format!("{unknown} The store knows {known}. {hint}")))
 }
 
 /// Gives those that were not paused already. The alerts go on unless their source is named.

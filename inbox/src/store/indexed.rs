@@ -5,3 +5,4 @@ pub const TURN: &str = "(CASE WHEN retry_requested_at IS NULL THEN due_at ELSE 0
 pub const HAS_TURN: &str = "(due_at IS NOT NULL OR retry_requested_at IS NOT NULL) AND is_held = 0";
 pub const IS_STALLED: &str = "stalled_at IS NOT NULL AND retry_requested_at IS NULL";
 pub const IN_LINE: &str = "(due_at IS NOT NULL OR retry_requested_at IS NOT NULL OR leaving_until IS NOT NULL)";
+pub const IS_FINISHED: &str = "finished_at IS NOT NULL AND retry_requested_at IS NULL";

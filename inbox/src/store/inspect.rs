@@ -162,9 +162,19 @@ fn with_id(database: &mut Database, id: &str, source: Option<&str>) -> Result<Ve
 }
 
 fn firsts(database: &mut Database, column: &str, id: &str, source: Option<&str>) -> Result<Vec<Summary>> {
+    of_events(database, "replay_of IS NULL", column, id, source)
+}
+
+fn of_events(
+    database: &mut Database,
+    which: &str,
+    column: &str,
+    id: &str,
+    source: Option<&str>,
+) -> Result<Vec<Summary>> {
     let narrowed = if database.has_one_writer() { ids::MAY_HAVE_ID } else { "$2 IS NOT NULL" };
     let condition = format!(
-        "replay_of IS NULL AND d.event IN (
+        "{which} AND d.event IN (
              SELECT seq FROM hookseal_events e WHERE {narrowed} AND {column} = $1 AND source = COALESCE($3, source))"
     );
     rows(database, &condition, params![id, ids::hash(id), source])
@@ -172,11 +182,12 @@ fn firsts(database: &mut Database, column: &str, id: &str, source: Option<&str>)
 
 /// The id of a replay that has outlasted the first deliveries of the event with this id.
 pub fn surviving_replay(database: &mut Database, id: &str, source: Option<&str>) -> Result<Option<String>> {
-    let narrowed = if database.has_one_writer() { ids::MAY_HAVE_ID } else { "$2 IS NOT NULL" };
-    let condition = format!(
-        "d.event IN (SELECT seq FROM hookseal_events e WHERE {narrowed} AND id = $1 AND source = COALESCE($3, source))"
-    );
-    Ok(rows(database, &condition, params![id, ids::hash(id), source])?.pop().map(|replay| replay.id))
+    Ok(of_events(database, "TRUE", "id", id, source)?.pop().map(|replay| replay.id))
+}
+
+/// Which of an event's rows to show first: one that has failed, or else one that is pending.
+pub fn foremost(rows: &[Summary]) -> usize {
+    [State::Failed, State::Pending].into_iter().find_map(|state| rows.iter().position(|it| it.is(state))).unwrap_or(0)
 }
 
 pub fn get(database: &mut Database, seq: i64) -> Result<Option<Summary>> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::postgres::{self, Target};
 use crate::error::{Result, usage};
+use crate::typed::{is_variable_name, unquoted};
 
 #[derive(Clone)]
 pub enum Location {
@@ -17,11 +18,9 @@ impl Location {
     /// A relative path starts at `directory`. No message quotes `text`, which may hold a password.
     pub fn parse(text: &str, directory: &Path) -> Result<Self> {
         let text = text.trim();
-        // `docker --env-file` leaves the quotes on.
-        let unquoted = ['"', '\''].iter().find_map(|&quote| text.strip_prefix(quote)?.strip_suffix(quote));
-        let connection = Some(unquoted.unwrap_or(text)).filter(|text| postgres::is_connection_string(text));
+        let connection = Some(unquoted(text)).filter(|text| postgres::is_connection_string(text));
         let file = directory.join(text);
-        if is_placeholder(unquoted.unwrap_or(text), connection.is_some(), file.exists()) {
+        if is_placeholder(unquoted(text), connection.is_some(), file.exists()) {
             let stray = if file.exists() { " A file of that name exists and may hold events: rename it." } else { "" };
             return usage(format!(
                 "db holds a variable that nothing has expanded, and the inbox expands none. Leave db out and set \
@@ -47,13 +46,9 @@ impl Location {
 
 /// As a shell, Kubernetes, Windows or a template would have filled in. A password may hold any of the signs alone.
 fn is_placeholder(text: &str, is_connection: bool, is_file: bool) -> bool {
-    let is_name = |name: &str| {
-        name.starts_with(|first: char| first.is_ascii_uppercase())
-            && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-    };
     let encloses_name = |open: &str, close: char| {
         let mut rests = text.match_indices(open).map(|(at, _)| &text[at + open.len()..]);
-        rests.any(|rest| rest.split_once(close).is_some_and(|(name, _)| is_name(name)))
+        rests.any(|rest| rest.split_once(close).is_some_and(|(name, _)| is_variable_name(name)))
     };
     if is_connection {
         return encloses_name("${", '}') || encloses_name("$(", ')');
@@ -61,7 +56,7 @@ fn is_placeholder(text: &str, is_connection: bool, is_file: bool) -> bool {
     text.starts_with('$')
         || ["${", "$(", "{{"].iter().any(|sign| text.contains(sign))
         || !text.contains("://") && encloses_name("%", '%')
-        || !is_file && is_name(text) && text.contains('_')
+        || !is_file && is_variable_name(text) && text.contains('_')
 }
 
 impl fmt::Display for Location {

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use super::database::Database;
 use super::ids;
+use super::indexed::IS_FINISHED;
 use super::session::Commit;
 use super::sql::{Row, Statement, column, distinct, params};
+use super::state::State;
 use crate::error::Result;
 use crate::event::Address;
 use crate::time::Millis;
@@ -13,8 +15,6 @@ use crate::time::Millis;
 /// Few enough that senders do not notice the wait.
 const BATCH: i64 = 250;
 const BATCH_BYTES: i64 = 2 * 1024 * 1024;
-/// As the index has it.
-const IS_FINISHED: &str = "finished_at IS NOT NULL AND retry_requested_at IS NULL";
 
 /// The destinations that have something to prune. A source's skipped events have one with no name.
 pub fn overdue(database: &mut Database, cutoff: Millis) -> Result<Vec<Address>> {
@@ -30,17 +30,19 @@ pub fn overdue(database: &mut Database, cutoff: Millis) -> Result<Vec<Address>> 
 pub fn prune(database: &mut Database, destination: &Address, cutoff: Millis) -> Result<usize> {
     let expired = format!("{IS_FINISHED} AND leaving_until IS NULL");
     let select = format!(
-        "SELECT d.seq, event, size FROM hookseal_deliveries d LEFT JOIN hookseal_events e ON e.seq = event
+        "SELECT d.seq, event, state, size FROM hookseal_deliveries d LEFT JOIN hookseal_events e ON e.seq = event
          WHERE destination = $1 AND finished_at < $2 AND {expired} LIMIT {BATCH}"
     );
     database.write(Commit::Bookkeeping, |sql| {
         let mut bytes = 0;
         let within_size = |mut row: Row| {
-            let numbers: (i64, i64) = (row.salvage(), row.salvage());
-            (bytes < BATCH_BYTES).then(|| bytes += row.salvage::<i64>()).map(|()| numbers)
+            let found: (i64, i64, String) = (row.salvage(), row.salvage(), row.salvage());
+            (bytes < BATCH_BYTES).then(|| bytes += row.salvage::<i64>()).map(|()| found)
         };
         let rows = sql.query(select, params![destination.as_str(), cutoff])?.into_iter().map_while(within_size);
-        let (seqs, events): (BTreeSet<_>, BTreeSet<_>) = rows.unzip();
+        let rows: Vec<_> = rows.collect();
+        let (seqs, events): (BTreeSet<_>, BTreeSet<_>) = rows.iter().map(|&(seq, event, _)| (seq, event)).unzip();
+        let skipped = rows.iter().filter(|(.., state)| state == State::Skipped.name());
         let for_events = |sql: String| Statement::each(sql, events.iter().map(|&event| params![event]));
         let is_unused = "(SELECT seq FROM hookseal_deliveries WHERE event = $1 LIMIT 1) IS NULL";
         sql.commit([
@@ -55,6 +57,11 @@ pub fn prune(database: &mut Database, destination: &Address, cutoff: Millis) -> 
             ),
             for_events(format!("DELETE FROM hookseal_payloads WHERE event IN (SELECT $1 {{each}} WHERE {is_unused})")),
             for_events(format!("UPDATE hookseal_events SET is_pruned = 1 {{each}} WHERE seq = $1 AND {is_unused}")),
+            // No destination has had these, and now only the sender can send them again. So `forget` takes them next.
+            Statement::each(
+                "UPDATE hookseal_events SET received_at = 0 {each} WHERE seq = $1 AND is_pruned + 0 = 1 AND erased_at IS NULL",
+                skipped.map(|&(_, event, _)| params![event]),
+            ),
         ])?;
         Ok(seqs.len())
     })

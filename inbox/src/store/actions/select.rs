@@ -54,6 +54,7 @@ impl Action {
                 (Self::Retry, None) => !row.is(State::Delivered),
                 (Self::Replay, None) => row.replay_of.is_none() && row.repeat_of.is_none(),
                 (Self::Replay, Some(State::Delivered)) => row.replay_of.is_none(),
+                (Self::Replay, Some(State::Skipped)) => row.repeat_of.is_none(),
                 _ => true,
             }
     }

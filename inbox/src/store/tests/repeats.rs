@@ -5,6 +5,7 @@ on_both_stores!(
     a_redelivery_earns_only_a_failed_event_one_more_attempt,
     a_few_other_bodies_under_a_known_key_are_kept_and_not_sent,
     an_unsigned_id_cannot_take_one_that_the_inbox_makes,
+    a_skipped_event_is_new_again_once_it_cannot_be_replayed,
     tenants_keep_their_ids_apart,
     a_key_tells_repeats_and_stored_ids_still_count,
     what_a_database_cannot_hold_fails_no_commit,
@@ -74,6 +75,8 @@ fn a_few_other_bodies_under_a_known_key_are_kept_and_not_sent(place: &Place) {
     assert_eq!((first.repeats, variants.len()), (9, 5));
     assert!(variants.iter().all(|it| it.is(State::Skipped) && it.repeat_of.as_deref() == Some("a")));
     assert_eq!(inbox.apply(Action::Replay, Target::All(Filter::default())).deliveries, 1);
+    let skipped = Filter { state: Some(State::Skipped), ..Filter::default() };
+    assert_eq!(inbox.apply(Action::Replay, Target::All(skipped)).deliveries, 0);
     assert_eq!(inbox.act(Action::Erase, "a").events, 6);
     assert_eq!((inbox.take(arrival("a", b"7")), inbox.count("hookseal_payloads")), (Saved::Repeat, 0));
 }
@@ -82,6 +85,17 @@ fn an_unsigned_id_cannot_take_one_that_the_inbox_makes(place: &Place) {
     let genuine = unsigned("a", b"2");
     let events = [unsigned("a", b"1"), unsigned(&genuine.second_id(), b"1"), genuine];
     assert_eq!(place.open().save(&events), [Saved::New; 3]);
+}
+
+fn a_skipped_event_is_new_again_once_it_cannot_be_replayed(place: &Place) {
+    let mut inbox = place.open();
+    for id in ["unwanted", "erased"] {
+        assert_eq!(inbox.take(Arrival { courses: Vec::new(), ..arrival(id, b"") }), Saved::Skipped);
+    }
+    inbox.act(Action::Erase, "erased");
+    assert_eq!(retention::prune(&mut inbox.database, &Address::nowhere(SOURCE), START + 1).unwrap(), 2);
+    assert_eq!(inbox.forget(START - HOUR), 1);
+    assert_eq!(["unwanted", "erased"].map(|id| inbox.take(arrival(id, b""))), [Saved::New, Saved::Repeat]);
 }
 
 fn tenants_keep_their_ids_apart(place: &Place) {
