@@ -132,5 +132,5 @@ def test_a_reload_that_needs_root_certificates_and_has_none_changes_nothing(new_
     inbox = new_inbox().serve("--config", "inbox.toml", env=no_roots)
     configure('[sources.added]\nsecret_file = "secret"\nforward = "https://127.0.0.1:1/"', kept="")
     assert "TLS" in inbox.reload()["error"]
-    assert (inbox.send("a", path="/added"), inbox.send("b", path="/kept")) == (404, 204)
+    assert (inbox.send("a", path="/added"), inbox.send("b", path="/kept")) == (401, 204)
     app.receives(["b"])
