@@ -51,7 +51,7 @@ def binaries(packages, platform):
 
 def test_wheel(binaries, platform):
     ending = "pyd" if platform.system == "windows" else "abi3.so"
-    (library,) = binaries(f"*-cp39-abi3-*{WHEEL_TAGS[platform.name]}.whl", f"hookseal/_native.{ending}")
+    (library,) = binaries(f"*-cp39-abi3-*{WHEEL_TAGS[platform.name]}*.whl", f"hookseal/_native.{ending}")
     assert "PyInit__native" in exports(library, platform)
 
 
