@@ -80,7 +80,6 @@ def faults(package: Path) -> Iterator[str]:
 
     for name, content in files.items():
         yield from (f"{name} {fault}" for fault in linkage.faults(content))
-        # In C that is not optimised, zig adds checks that name its headers.
         if IS_FOR_SHIPPING and (bytes(ROOT) + b"/build/" in content or bytes(ROOT) + b"/core" in content):
             yield f"{name} holds a path of the machine that built it"
 
