@@ -264,7 +264,7 @@ fn turn_interval(traffic: Traffic) -> Duration {
     Duration::from_millis(match traffic {
         Traffic::Quiet => 0,
         Traffic::Busy => 6,
-        Traffic::Crowded => 25,
+        Traffic::Crowded => 75,
     })
 }
 
