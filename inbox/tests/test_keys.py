@@ -134,7 +134,11 @@ def test_a_jws_goes_on_as_it_came_and_is_read_by_its_payload(serve, app, send, p
     inbox = serve(*source, "--order-by", "data.bundleId", "--retry", "1h", env=NO_SECRET)
     app.answer = lambda arrival: 500
     assert {send(inbox, "apple-app-store", APPLE, "--id", name) for name in "aab"} == {200}
-    assert [(event["id"], event["type"]) for event in inbox.json("list")] == [("b", "TEST"), ("a", "TEST")]
+    # Signed in another second, the repeat has another body, and is kept as skipped.
+    assert [(event["id"], event["type"]) for event in inbox.json("list", "--state", "pending")] == [
+        ("b", "TEST"),
+        ("a", "TEST"),
+    ]
     until(lambda: inbox.logged("attempt_failed"))
     inbox.stop()
     [arrival] = app.arrivals
