@@ -123,7 +123,7 @@ pub fn read_variable(name: &str) -> Result<Option<String>> {
 
 fn check<'a>(text: &'a str, name: &str) -> Result<&'a str> {
     let is_unexpanded = ["${", "$(", "{{"].iter().any(|sign| text.contains(sign))
-        || text.strip_prefix('$').is_some_and(is_variable_name);
+        || text.strip_prefix('$').is_some_and(|name| is_variable_name(name.trim_start_matches('_')));
     let fault = match text {
         _ if text.starts_with('#') || is_unexpanded => {
             "holds a comment, or a variable that nothing has expanded".into()
